@@ -1,0 +1,50 @@
+// The main job, for Node and browsers alike: cells -> kNN graph -> one epoch of padded batches.
+import { createLoader, knnGraph } from "nhood";
+
+/**
+ * @typedef {object} Sample One of the files in samples/.
+ * @property {string} name
+ * @property {string} credit
+ * @property {import("nhood").Dense} coordinates
+ * @property {import("nhood").Labels} types
+ * @property {import("nhood").Dense} markers
+ */
+
+/** @param {Sample} sample @param {(line: string) => void} print */
+export async function mainJob({ name, credit, coordinates, types, markers }, print) {
+  print(`${name}\n${credit}\n`);
+
+  let start = performance.now();
+  const graph = await knnGraph(coordinates, { k: 15 });
+  print(`Graph: ${graph.shape[0]} cells, ${graph.indices.length} edges, by ${graph.info.method}`);
+  print(`  built in ${since(start)}, loading nhood included`);
+  print(`  nearest to cell 0: ${graph.indices.slice(0, 5).join(", ")}, ...`);
+  print(`  at distances:      ${Array.from(graph.data.slice(0, 5), (d) => d.toFixed(1)).join(", ")}, ...\n`);
+
+  const loader = await createLoader({
+    graph,
+    cells: { markers },
+    neighbors: { markers, types },
+    batchSize: 1024,
+    shuffle: true,
+    reuse: true,
+  });
+  const first = loader.batch(0);
+  print(`Batches: ${loader.length} in an epoch. The first has`);
+  print(`  ids                [${first.ids.shape}]  ${first.ids.data.slice(0, 5).join(", ")}, ...`);
+  print(`  weights, mask      [${first.weights.shape}]`);
+  print(`  cells.markers      [${first.cells.markers.shape}]`);
+  print(`  neighbors.markers  [${first.neighbors.markers.shape}]`);
+  print(`  neighbors.types    [${first.neighbors.types.shape}]`);
+
+  let cells = 0;
+  start = performance.now();
+  for (const batch of loader) cells += batch.size;
+  print(`  An epoch of ${cells} cells took ${since(start)}`);
+  loader.dispose();
+}
+
+/** @param {number} start */
+function since(start) {
+  return `${(performance.now() - start).toFixed(1)} ms`;
+}

@@ -1,0 +1,72 @@
+/** Compiles a wasm binary the first time that it is needed. */
+import * as check from "./check.js";
+import { NhoodError, reject } from "./errors.js";
+
+let baseUrl: string | undefined;
+
+/**
+ * Only for hosts that serve the binaries themselves, as under a strict content security policy.
+ * `wasmBaseUrl` is the folder that holds a copy of the package's `pkg/wasm/`. Call this first: a
+ * binary that is already loaded stays loaded.
+ */
+export function configure(options: { wasmBaseUrl?: string | URL }): void {
+  const { wasmBaseUrl } = check.options("options", options, ["wasmBaseUrl"]);
+  if (wasmBaseUrl !== undefined && typeof wasmBaseUrl !== "string" && !(wasmBaseUrl instanceof URL)) {
+    reject("wasmBaseUrl", wasmBaseUrl, "a string or a URL");
+  }
+  baseUrl = wasmBaseUrl?.toString().replace(/(?<=[^/])$/, "/");
+}
+
+/** By default the bytes come from a lazily imported module, which any bundler can follow. */
+export async function compile(
+  name: string,
+  inlined: () => Promise<{ default: string }>,
+): Promise<WebAssembly.Module> {
+  const url = baseUrl === undefined ? undefined : `${baseUrl}${name}.wasm`;
+  try {
+    const bytes = url ? download(url) : unpack((await inlined()).default);
+    return await WebAssembly.compile(await bytes);
+  } catch (cause) {
+    const advice = url
+      ? `expected a copy of pkg/wasm/${name}.wasm at ${url}, under wasmBaseUrl`
+      : "nhood needs WebAssembly with SIMD, and 'wasm-unsafe-eval' in any content security policy";
+    const message = `${name}.wasm did not load (${cause}); ${advice}`;
+    throw new NhoodError(url ? "INVALID_ARGUMENT" : "INTERNAL", message, { cause });
+  }
+}
+
+async function download(url: string): Promise<ArrayBuffer> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`HTTP ${response.status}`);
+  return response.arrayBuffer();
+}
+
+/** The inlined binary is gzipped, then in base64. The last four bytes of gzip give the length. */
+async function unpack(base64: string): Promise<ArrayBuffer> {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  const { readable, writable } = new DecompressionStream("gzip");
+  const writer = writable.getWriter();
+  // Failures surface in the reader. `Response` would be shorter, but Node takes 20 ms to load it.
+  Promise.allSettled([writer.write(bytes), writer.close()]);
+  const binary = new Uint8Array(new DataView(bytes.buffer).getUint32(bytes.length - 4, true));
+  for (let reader = readable.getReader(), at = 0; ; ) {
+    const { done, value } = await reader.read();
+    if (done) return binary.buffer;
+    binary.set(value, at);
+    at += value.length;
+  }
+}
+
+/** Calls `load` once, or again if it failed, so that one bad download is not for ever. */
+export function once<T>(load: () => Promise<T>): () => Promise<T> {
+  let loading: Promise<T> | undefined;
+  return () => {
+    loading ??= load().catch((error) => {
+      loading = undefined;
+      throw error;
+    });
+    return loading;
+  };
+}

@@ -1,0 +1,11 @@
+export type { Batch } from "./batch.js";
+export { configure } from "./binary.js";
+export { NhoodError } from "./errors.js";
+export { createLoader, type Loader } from "./loader.js";
+export type { Field, LoaderOptions } from "./loader-options.js";
+export type { Resource } from "./resource.js";
+export { type Batches, createSampler, type Sampler, type Sampling } from "./sampler.js";
+export { createIndex, type Index, knnGraph, radiusGraph, type SearchResult } from "./search.js";
+export type { GraphOptions, IndexOptions, Nearest, Within } from "./search-options.js";
+export type { Task } from "./task.js";
+export type { Dense, Graph, Labels, Sparse, Tensor, Values } from "./types.js";

@@ -1,0 +1,96 @@
+/**
+ * Decides which wasm instance a call or an object lives in.
+ *
+ * An instance to itself is best: it has its own 4 GiB, dropping it gives the memory back, and views
+ * of it cannot be detached by someone else's growth. But engines allow only about a hundred at once,
+ * and a new one has cold pages. So small things, and any beyond a quota, share one.
+ */
+import { once } from "./binary.js";
+import { NhoodError } from "./errors.js";
+import { type Glue, Kernel } from "./kernel.js";
+
+const MiB = 2 ** 20;
+const ADDRESS_SPACE = 4096 * MiB;
+/** Up to this size, sharing is preferred. */
+const SMALL = 16 * MiB;
+/** Above this size, sharing is never chosen. */
+const LARGE = 128 * MiB;
+/** Wasm memory cannot shrink. A shared instance that has grown to this takes no new tenants. */
+const RETIRE = 256 * MiB;
+/** Leaves most of the engine's allowance to the rest of the page. */
+const QUOTA = 32;
+
+export interface Need {
+  /** For messages. */
+  what: string;
+  /** A lower bound on the memory that will be used. */
+  bytes: number;
+  /** Whether views of the memory are to be handed out. */
+  views?: boolean;
+}
+
+export interface Lease<Exports> {
+  kernel: Kernel<Exports>;
+  /** Whether no one else uses the instance. */
+  exclusive: boolean;
+  release(): void;
+}
+
+let exclusiveCount = 0;
+let forgotten: FinalizationRegistry<undefined> | undefined;
+
+/** Returns a function that leases instances of one binary. */
+export function instancesOf<G extends Glue>(
+  load: () => Promise<[createGlue: () => G, module: WebAssembly.Module]>,
+): (need: Need) => Promise<Lease<G>> {
+  const binary = once(load);
+  const create = () =>
+    holdEventLoop(binary().then(([createGlue, module]) => Kernel.create(createGlue(), module)));
+  let shared = once(create);
+
+  async function leaseShared(): Promise<Lease<G>> {
+    const current = shared;
+    const kernel = await current();
+    const release = () => {
+      if (shared === current && isSpent(kernel)) shared = once(create);
+    };
+    release();
+    return isSpent(kernel) ? leaseShared() : { kernel, exclusive: false, release };
+  }
+
+  async function leaseExclusive(): Promise<Lease<G>> {
+    exclusiveCount++;
+    const kernel = await create().catch((error) => {
+      exclusiveCount--;
+      throw error;
+    });
+    forgotten ??= new FinalizationRegistry(() => exclusiveCount--);
+    forgotten.register(kernel, undefined, kernel);
+    const release = () => {
+      if (forgotten?.unregister(kernel)) exclusiveCount--;
+    };
+    return { kernel, exclusive: true, release };
+  }
+
+  return async ({ what, bytes, views }) => {
+    if (bytes > ADDRESS_SPACE) {
+      const message = `${what} would take ${Math.ceil(bytes / MiB)} MiB; expected at most ${ADDRESS_SPACE / MiB} MiB`;
+      throw new NhoodError("TOO_LARGE", message);
+    }
+    const exclusive = bytes > LARGE || ((views || bytes > SMALL) && exclusiveCount < QUOTA);
+    return exclusive ? leaseExclusive() : leaseShared();
+  };
+}
+
+function isSpent(kernel: Kernel<unknown>): boolean {
+  return kernel.trap !== undefined || kernel.memory.buffer.byteLength > RETIRE;
+}
+
+/**
+ * When only the engine's own work is pending, Node 20 blocks its main thread until that is done, and
+ * deadlocks if a background compiler then needs a garbage collection. A timer keeps the loop turning.
+ */
+function holdEventLoop<T>(pending: Promise<T>): Promise<T> {
+  const timer = setInterval(() => {}, 1000);
+  return pending.finally(() => clearInterval(timer));
+}

@@ -1,0 +1,52 @@
+/** One instance of a wasm binary, and the rule that nothing but a `NhoodError` comes out of it. */
+import { type ErrorCode, NhoodError } from "./errors.js";
+
+/** What wasm-bindgen's glue is: the function that instantiates, with the exports as properties. */
+export interface Glue {
+  (options: { module_or_path: WebAssembly.Module }): Promise<{ memory: WebAssembly.Memory }>;
+  logPanics(): void;
+}
+
+/** An object in wasm memory. */
+export interface Handle {
+  free(): void;
+}
+
+export class Kernel<Exports> {
+  /** A trap may have left the memory in any state, so the instance is never entered again. */
+  trap: NhoodError | undefined;
+
+  private constructor(
+    readonly exports: Exports,
+    readonly memory: WebAssembly.Memory,
+  ) {}
+
+  static async create<G extends Glue>(glue: G, module: WebAssembly.Module): Promise<Kernel<G>> {
+    try {
+      const { memory } = await glue({ module_or_path: module });
+      glue.logPanics();
+      return new Kernel(glue, memory);
+    } catch (cause) {
+      const message = `no more wasm memory is available (${cause}); dispose of unused objects`;
+      throw new NhoodError("TOO_LARGE", message, { cause });
+    }
+  }
+
+  call<T>(enter: () => T): T {
+    if (this.trap) throw this.trap;
+    try {
+      return enter();
+    } catch (cause) {
+      // `src/wasm/mod.rs` gives Rust's own errors a code.
+      if (cause instanceof Error && "code" in cause && typeof cause.code === "string") {
+        throw new NhoodError(cause.code as ErrorCode, cause.message);
+      }
+      this.trap = new NhoodError("INTERNAL", `a kernel failed (${cause}); please report it`, { cause });
+      throw this.trap;
+    }
+  }
+
+  free(handle: Handle): void {
+    if (!this.trap) this.call(() => handle.free());
+  }
+}

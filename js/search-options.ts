@@ -1,0 +1,81 @@
+/** The options of a search, and their checks. */
+import * as check from "./check.js";
+import { reject } from "./errors.js";
+import { DenseInput, isValues, labelsInput } from "./inputs.js";
+import { TASK_KEYS, type Task } from "./task.js";
+import type { Labels, Values } from "./types.js";
+
+export interface IndexOptions extends Task {
+  /** Default "euclidean". "cosine" is one minus the cosine of the angle. */
+  metric?: "euclidean" | "cosine";
+}
+
+export interface GraphOptions extends IndexOptions {
+  /** The slide or image of each cell. No edge joins two, and the rows keep their order. */
+  groups?: Labels | Values;
+  /** Default false. If true, a cell is first in its own row and counts towards k. */
+  includeSelf?: boolean;
+}
+
+export interface Nearest {
+  /** Does not count the cell itself. With fewer than k others, the row is short. */
+  k: number;
+  /** Leaves out neighbours further than this. */
+  maxDistance?: number;
+  /** The least recall that will do. Default 1. Every search is exact, which meets any value. */
+  recall?: number;
+  /** Has no effect on an exact search. */
+  seed?: number;
+}
+
+export interface Within {
+  /** Inclusive. */
+  radius: number;
+  /** Keeps the nearest. */
+  maxNeighbors?: number;
+}
+
+export const INDEX_KEYS = ["metric", ...TASK_KEYS];
+export const GRAPH_KEYS = ["groups", "includeSelf", ...INDEX_KEYS];
+
+/** Both kinds of search ask for the `k` nearest within `radius`, with either left unbounded. */
+export interface Reach {
+  k: number;
+  radius: number;
+}
+
+export interface SearchKind {
+  keys: readonly string[];
+  reach(options: check.Fields): Reach;
+}
+
+export const NEAREST: SearchKind = {
+  keys: ["k", "maxDistance", "recall", "seed"],
+  reach({ k, maxDistance = Infinity, recall = 1, seed }) {
+    if (!(typeof recall === "number" && recall > 0 && recall <= 1)) {
+      reject("recall", recall, "a number above 0 and at most 1");
+    }
+    check.seed(seed);
+    return { k: check.integer("k", k, 1), radius: check.distance("maxDistance", maxDistance) };
+  },
+};
+
+export const WITHIN: SearchKind = {
+  keys: ["radius", "maxNeighbors"],
+  reach: ({ radius, maxNeighbors }) => ({
+    k: maxNeighbors === undefined ? Infinity : check.integer("maxNeighbors", maxNeighbors, 1),
+    radius: check.distance("radius", radius),
+  }),
+};
+
+export function isCosine(metric: unknown): boolean {
+  return check.choice("metric", metric, ["euclidean", "cosine"]) === "cosine";
+}
+
+/** Without `categories`, the codes are arbitrary numbers. */
+export function groupsInput(groups: unknown): { codes?: DenseInput; categories?: number } {
+  if (groups === undefined) return {};
+  if (isValues(groups)) return { codes: DenseInput.vector("groups", groups) };
+  if (check.isObject(groups) && "codes" in groups) return labelsInput("groups", groups);
+  reject("groups", groups, "an array of numbers, or { codes, categories }");
+}

@@ -1,0 +1,97 @@
+/** Long work on the calling thread: progress, abort, and turns for the event loop. */
+import * as check from "./check.js";
+import { reject } from "./errors.js";
+import type { Handle, Kernel } from "./kernel.js";
+
+export interface Task {
+  /** Aborting rejects the call with the signal's reason. */
+  signal?: AbortSignal;
+  /** Called with rising fractions, from 0 to 1. */
+  onProgress?: (fraction: number) => void;
+}
+
+export const TASK_KEYS = ["signal", "onProgress"] as const;
+
+/** The thread is given up this often. */
+const SLICE_MS = 25;
+
+/** Progress is reported in steps of at least this. */
+const PROGRESS_STEP = 0.01;
+
+/** A paced Rust kernel (`src/wasm/job.rs`). */
+interface Job extends Handle {
+  advance(): unknown;
+  progress(): number;
+}
+
+/** When the event loop last had a turn. It is shared, since calls that overlap share the thread. */
+let sliceStart = 0;
+let nextTurn: Promise<void> | undefined;
+
+export class Progress {
+  readonly #signal: AbortSignal | undefined;
+  readonly #onProgress: Task["onProgress"];
+  #reported = Number.NEGATIVE_INFINITY;
+
+  constructor({ signal, onProgress }: check.Fields = {}) {
+    if (signal !== undefined && !(check.isObject(signal) && typeof signal.aborted === "boolean")) {
+      reject("signal", signal, "an AbortSignal");
+    }
+    if (onProgress !== undefined && typeof onProgress !== "function") {
+      reject("onProgress", onProgress, "a function");
+    }
+    this.#signal = signal as Task["signal"];
+    this.#onProgress = onProgress as Task["onProgress"];
+  }
+
+  /** Throws if the call was aborted. Only `report(1)` tells the caller that the work is done. */
+  report(fraction: number): void {
+    this.#throwIfAborted();
+    if (fraction >= this.#reported + PROGRESS_STEP || fraction === 1) {
+      this.#reported = fraction;
+      this.#onProgress?.(fraction);
+      this.#throwIfAborted();
+    }
+  }
+
+  /** Lets the event loop run, if it is time. */
+  async breathe(): Promise<void> {
+    while (performance.now() - sliceStart > SLICE_MS) await eventLoopTurn();
+    this.#throwIfAborted();
+  }
+
+  /** Runs a job to its end, and frees it whatever happens. */
+  async run<T>(kernel: Kernel<unknown>, start: () => Job): Promise<T> {
+    this.report(0);
+    const job = kernel.call(start);
+    try {
+      for (;;) {
+        const result = kernel.call(() => job.advance());
+        if (result !== undefined) return result as T;
+        this.report(0.99 * job.progress());
+        await this.breathe();
+      }
+    } finally {
+      kernel.free(job);
+    }
+  }
+
+  #throwIfAborted(): void {
+    if (this.#signal?.aborted) throw this.#signal.reason;
+  }
+}
+
+/** `setTimeout` would wait 4 ms in a browser, and a second in a background tab. */
+function eventLoopTurn(): Promise<void> {
+  nextTurn ??= new Promise<void>((resolve) => {
+    const { setImmediate } = globalThis as { setImmediate?: (callback: () => void) => void };
+    if (setImmediate) return setImmediate(resolve);
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  }).then(() => {
+    nextTurn = undefined;
+    sliceStart = performance.now();
+  });
+  return nextTurn;
+}

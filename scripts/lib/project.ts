@@ -1,0 +1,25 @@
+/** Where things are, and what `pkg.json` says. */
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export interface Binary {
+  features: string[];
+  /** For the module that holds the inlined binary, together with its glue. */
+  maxGzipBytes: number;
+}
+
+interface Manifest {
+  binaries: Record<string, Binary>;
+  wasmOpt: string[];
+  tools: Record<"rust" | "wasm-bindgen" | "wasm-pack" | "geckodriver" | "ruff", string>;
+}
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
+export const manifest: Manifest = JSON.parse(readFileSync(join(root, "pkg.json"), "utf8"));
+
+/** Tools are installed here, outside the checkout, so that every clone shares them. */
+export const cache =
+  process.env.NHOOD_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "nhood");

@@ -1,0 +1,75 @@
+/** `npm test -- [suite ...]`: builds the package, then runs the named suites, or all of them. */
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { chromiumFlags, findChromedriver, findChromium, findFirefox } from "./lib/browsers.js";
+import { buildPackage } from "./lib/package.js";
+import { root, target } from "./lib/project.js";
+import { prepareReferences } from "./lib/references.js";
+import { run, runTool, stop, which } from "./lib/shell.js";
+import { useRuff, useTestDriver } from "./lib/toolchain.js";
+
+const NODE_TEST = ["--test", "--test-reporter=spec", "--test-timeout=600000"];
+
+const suites: Record<string, () => void> = {
+  lint() {
+    useRuff();
+    run("cargo", ["fmt", "--check"]);
+    for (const platform of [[], ["--target", "wasm32-unknown-unknown"]]) {
+      run("cargo", ["clippy", "--quiet", "--locked", "--all-targets", "--all-features", ...platform, "--", "--deny", "warnings"]);
+    }
+    runTool("@biomejs/biome/bin/biome", ["ci", "--error-on-warnings"]);
+    runTool("typescript/bin/tsc", ["--project", "."]);
+    run("ruff", ["format", "--check"]);
+    run("ruff", ["check"]);
+  },
+
+  rust() {
+    run("cargo", ["test", "--locked", "--all-features"]);
+  },
+
+  wasm() {
+    useTestDriver("wasm-pack");
+    useTestDriver("geckodriver");
+    const capabilities = join(target, "webdriver.json");
+    mkdirSync(target, { recursive: true });
+    writeFileSync(
+      capabilities,
+      JSON.stringify({
+        "goog:chromeOptions": { binary: findChromium(), args: chromiumFlags() },
+        "moz:firefoxOptions": { binary: findFirefox() },
+      }),
+    );
+    const env = { WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities, WASM_BINDGEN_TEST_TIMEOUT: "300" };
+    const test = ["test", "--headless", "--mode", "no-install"];
+    run("wasm-pack", [...test, "--chrome", "--chromedriver", findChromedriver()], env);
+    run("wasm-pack", [...test, "--firefox", "--geckodriver", which("geckodriver") ?? ""], env);
+  },
+
+  node() {
+    const files = [...testsIn("tests/portable"), ...testsIn("tests/node")];
+    run(process.execPath, [...NODE_TEST, ...files], { NHOOD_REFERENCES: prepareReferences() });
+  },
+
+  browser() {
+    run(process.execPath, ["--import", "tsx", ...NODE_TEST, "--test-concurrency=1", ...testsIn("tests/browser")]);
+  },
+};
+
+function testsIn(folder: string): string[] {
+  const files = readdirSync(join(root, folder)).filter((file) => file.endsWith(".test.mjs"));
+  return files.map((file) => join(folder, file));
+}
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites);
+const chosen = names.map((name) => {
+  return suites[name] ?? stop(`No suite is called ${name}. They are: ${Object.keys(suites).join(", ")}.`);
+});
+// A missing browser should show now, not after minutes of other suites.
+if (names.includes("wasm")) findChromedriver();
+if (names.includes("wasm") || names.includes("browser")) for (const find of [findChromium, findFirefox]) find();
+
+buildPackage();
+for (const [at, suite] of chosen.entries()) {
+  console.log(`\n=== ${names[at]} ===`);
+  suite();
+}

@@ -1,0 +1,117 @@
+//! The graph's part of a batch: counts, neighbour ids, weights and mask.
+
+use super::loader::Batch;
+use crate::error::{Result, fail};
+use crate::graph::Graph;
+use crate::matrix::NONE;
+use crate::memory;
+use crate::random::hash32;
+use crate::simd::Quad;
+
+/// What happens to a row that is longer than the batch is wide.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Overflow {
+    Error,
+    First,
+    /// A uniform subset, in slot order, drawn anew for each epoch.
+    Sample,
+}
+
+/// Rows are written in whole quads, so the arrays that hold them need this much spare at the end.
+pub const SLACK: usize = 3;
+
+pub struct Neighborhoods {
+    graph: Graph,
+    /// K, the slots in a row.
+    pub width: usize,
+    overflow: Overflow,
+}
+
+impl Neighborhoods {
+    pub fn new(mut graph: Graph, width: Option<usize>, overflow: Overflow) -> Result<Self> {
+        let degrees = (0..graph.rows()).map(|row| graph.row(row).len());
+        let largest = degrees.clone().max().unwrap_or(0);
+        let width = width.unwrap_or(largest);
+        if overflow == Overflow::Error && largest > width {
+            let row = degrees.take_while(|&degree| degree < largest).count();
+            fail!(
+                TooManyNeighbors,
+                "graph has {largest} neighbours in row {row}; expected at most maxNeighbors = {width}, or overflow: \"first\" or \"sample\""
+            );
+        }
+        // Every row is read as if it were full, the last one too.
+        let padded = graph.indices.len().saturating_add(width + SLACK);
+        memory::pad(&mut graph.indices, padded, 0, "graph")?;
+        memory::pad(&mut graph.data, padded, 0.0, "graph")?;
+        Ok(Self { graph, width, overflow })
+    }
+
+    pub fn cells(&self) -> usize {
+        self.graph.rows()
+    }
+
+    /// Fills the first `rows` rows of `batch` from its `ids`. `salt` decides any sampling.
+    pub fn gather(&self, batch: &mut Batch, rows: usize, salt: u32) {
+        let (graph, width) = (&self.graph, self.width);
+        // The extents first, on their own: no load waits for another, so the cache misses overlap.
+        let extents = batch.starts.iter_mut().zip(&mut batch.counts);
+        for (&id, (start, count)) in batch.ids[..rows].iter().zip(extents) {
+            let range = if id == NONE { 0..0 } else { graph.row(id as usize) };
+            (*start, *count) = (range.start as u32, range.len() as u32);
+        }
+        self.copy_first_slots(batch, rows);
+        for (row, count) in batch.counts[..rows]
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, count)| **count as usize > width)
+        {
+            let (start, degree) =
+                (batch.starts[row] as usize, std::mem::replace(count, width as u32));
+            if self.overflow == Overflow::Sample {
+                let picked = sample(
+                    degree as usize,
+                    width,
+                    hash32(batch.ids[row] ^ salt).wrapping_add(salt),
+                );
+                for (to, from) in (row * width..).zip(picked) {
+                    (batch.neighbor_ids[to], batch.weights[to]) =
+                        (graph.indices[start + from], graph.data[start + from]);
+                }
+            }
+        }
+    }
+
+    /// Reads and writes whole quads, and masks what lies past a row's end, so that no branch depends
+    /// on the degree. Up to three slots spill into the next row, which is written afterwards.
+    #[inline(never)]
+    fn copy_first_slots(&self, batch: &mut Batch, rows: usize) {
+        let (width, quads) = (self.width, self.width.div_ceil(4));
+        let (none, one, four) = (Quad::splat(NONE), Quad::splat(1.0), Quad::splat(4));
+        for (row, (&start, &count)) in batch.starts[..rows].iter().zip(&batch.counts).enumerate() {
+            let (from, to) = (start as usize, row * width);
+            let ids = &self.graph.indices[from..].as_chunks::<4>().0[..quads];
+            let weights = &self.graph.data[from..].as_chunks::<4>().0[..quads];
+            let to_ids = &mut batch.neighbor_ids[to..].as_chunks_mut::<4>().0[..quads];
+            let to_weights = &mut batch.weights[to..].as_chunks_mut::<4>().0[..quads];
+            let to_mask = &mut batch.mask[to..].as_chunks_mut::<4>().0[..quads];
+            let (mut slots, count) = (Quad::new([0, 1, 2, 3]), Quad::splat(count as i32));
+            for quad in 0..quads {
+                let used = slots.less(count);
+                ((Quad::load(&ids[quad]) - none).keep(used) + none).store(&mut to_ids[quad]);
+                Quad::load(&weights[quad]).keep(used).store(&mut to_weights[quad]);
+                one.keep(used).store(&mut to_mask[quad]);
+                slots = slots + four;
+            }
+        }
+    }
+}
+
+/// A uniform choice of `wanted` of the slots `0..degree`, in rising order (Knuth's Algorithm S).
+fn sample(degree: usize, mut wanted: usize, key: u32) -> impl Iterator<Item = usize> {
+    (0..degree).filter(move |&slot| {
+        let draw = hash32(key.wrapping_add((slot as u32).wrapping_mul(0x9E37_79B9)));
+        let picked = draw as usize % (degree - slot) < wanted;
+        wanted -= usize::from(picked);
+        picked
+    })
+}

@@ -1,0 +1,166 @@
+//! Which cells are in which batch. Every batch is a pure function of the options and the step.
+//!
+//! Under [`Tail::Wrap`], batches are cut from passes laid end to end; otherwise an epoch is one pass.
+
+use std::collections::VecDeque;
+
+use super::passes::{Passes, Population, Sampling, Tail};
+use crate::error::{Result, fail};
+use crate::matrix::NONE;
+use crate::memory;
+
+pub struct Sampler {
+    passes: Passes,
+    /// Scratch for the turn from one pass to the next. It has its full capacity from the start, so
+    /// that a step never allocates.
+    turn: Turn,
+    cursor: Cursor,
+}
+
+#[derive(Default)]
+struct Turn {
+    ending: Vec<u32>,
+    opening: Vec<u32>,
+    deferred: Vec<u32>,
+}
+
+/// Where [`Sampler::take`] has got to.
+#[derive(Default)]
+struct Cursor {
+    pass: u64,
+    /// `held` comes before this position of the pass.
+    offset: usize,
+    held: VecDeque<u32>,
+}
+
+impl Sampler {
+    pub fn new(population: Population, sampling: Sampling) -> Result<Self> {
+        let (passes, mut turn) = (Passes::new(population, sampling), Turn::default());
+        if sampling.last == Tail::Wrap {
+            turn.reserve(passes.rows)?;
+        }
+        Ok(Self { passes, turn, cursor: Cursor::default() })
+    }
+
+    pub fn sampling(&self) -> &Sampling {
+        &self.passes.sampling
+    }
+
+    /// The rows of a full batch.
+    pub fn rows(&self) -> usize {
+        self.passes.rows
+    }
+
+    /// The batches in an epoch.
+    pub fn batches(&self) -> usize {
+        let Passes { share, rows, .. } = self.passes;
+        if self.sampling().last == Tail::Drop {
+            share / rows.max(1)
+        } else {
+            share.div_ceil(rows.max(1))
+        }
+    }
+
+    /// Writes a step's ids to the start of `out`, which holds [`Self::rows`], and pads the rest.
+    /// Returns how many there are.
+    pub fn batch(&mut self, step: u64, out: &mut [u32]) -> Result<usize> {
+        let (share, rows, batches) = (self.passes.share, self.passes.rows, self.batches() as u64);
+        if batches == 0 {
+            fail!(OutOfRange, "step {step} does not exist, since there are no ids to draw");
+        }
+        if self.sampling().last == Tail::Wrap {
+            let start = u128::from(step) * rows as u128;
+            let (pass, offset) = ((start / share as u128) as u64, (start % share as u128) as usize);
+            let (ending, opening) = out[..rows].split_at_mut(rows.min(share - offset));
+            self.read_wrapped(pass, offset, ending);
+            self.read_wrapped(pass + 1, 0, opening);
+            return Ok(rows);
+        }
+        let offset = (step % batches) as usize * rows;
+        let (ids, padding) = out[..rows].split_at_mut(rows.min(share - offset));
+        self.passes.read(step / batches, offset, ids);
+        padding.fill(NONE);
+        Ok(ids.len())
+    }
+
+    /// Part of a pass whose first ids complete the last batch of the pass before.
+    fn read_wrapped(&mut self, pass: u64, offset: usize, out: &mut [u32]) {
+        let (passes, turn) = (&self.passes, &mut self.turn);
+        passes.read(pass, offset, out);
+        let carried = passes.carried_into(pass);
+        if carried > 0 && offset < passes.rows && !out.is_empty() && !passes.sampling.replacement {
+            turn.ending.resize(carried, 0);
+            passes.read(pass - 1, passes.share - carried, &mut turn.ending);
+            turn.open(passes, pass, passes.rows);
+            out.iter_mut().zip(&turn.opening[offset..]).for_each(|(id, adjusted)| *id = *adjusted);
+        }
+    }
+
+    /// Fills `out` with the next ids of an endless run of passes. It repeats no id, if it is no
+    /// longer than a pass.
+    pub fn take(&mut self, out: &mut [u32]) -> Result<()> {
+        let (passes, turn, cursor, count) =
+            (&self.passes, &mut self.turn, &mut self.cursor, out.len());
+        if passes.share == 0 && count > 0 {
+            fail!(OutOfRange, "count is {count}; expected 0, since there are no ids to draw");
+        }
+        let distinct = count <= passes.share && !passes.sampling.replacement;
+        if distinct {
+            turn.reserve(count)?;
+        }
+        let mut filled = 0;
+        while filled < count {
+            if let Some(id) = cursor.held.pop_front() {
+                out[filled] = id;
+                filled += 1;
+            } else if cursor.offset < passes.share {
+                let more = (count - filled).min(passes.share - cursor.offset);
+                passes.read(cursor.pass, cursor.offset, &mut out[filled..filled + more]);
+                (filled, cursor.offset) = (filled + more, cursor.offset + more);
+            } else {
+                (cursor.pass, cursor.offset) = (cursor.pass + 1, 0);
+                if distinct {
+                    turn.ending.clear();
+                    turn.ending.extend(&out[..filled]);
+                    turn.open(passes, cursor.pass, count);
+                    (cursor.held, cursor.offset) =
+                        (std::mem::take(&mut turn.opening).into(), count);
+                    turn.reserve(passes.rows)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Turn {
+    fn reserve(&mut self, rows: usize) -> Result<()> {
+        [&mut self.ending, &mut self.opening, &mut self.deferred].into_iter().try_for_each(
+            |scratch| {
+                scratch.clear();
+                memory::reserve(scratch, rows, "batchSize")
+            },
+        )
+    }
+
+    /// Leaves the first `rows` ids of a pass in `opening`, so ordered that those which complete a
+    /// batch begun by `ending` repeat none of it. An id that would is put off to the next batch.
+    fn open(&mut self, passes: &Passes, pass: u64, rows: usize) {
+        let Self { ending, opening, deferred } = self;
+        ending.sort_unstable();
+        opening.resize(rows, 0);
+        passes.read(pass, 0, opening);
+        deferred.clear();
+        let mut kept = 0;
+        while kept < rows - ending.len() {
+            let id = opening[kept + deferred.len()];
+            if ending.binary_search(&id).is_ok() {
+                deferred.push(id);
+            } else {
+                opening[kept] = id;
+                kept += 1;
+            }
+        }
+        opening[kept..][..deferred.len()].copy_from_slice(deferred);
+    }
+}

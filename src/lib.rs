@@ -1,0 +1,18 @@
+//! The kernels of nhood: points to neighbour graphs ([`search`]), and graphs to padded batches
+//! ([`batch`]). `docs/architecture.md` is the map.
+//!
+//! Everything but `wasm` builds natively. Long work is written as `async` functions that pause
+//! through a [`pace::Pacer`]; there is no I/O and no executor behind them.
+
+pub mod batch;
+pub mod error;
+pub mod graph;
+pub mod input;
+pub mod matrix;
+mod memory;
+pub mod pace;
+pub mod random;
+pub mod search;
+mod simd;
+#[cfg(target_arch = "wasm32")]
+mod wasm;

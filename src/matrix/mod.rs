@@ -1,0 +1,51 @@
+//! Validated dense, sparse and categorical data, owned by the kernels.
+
+mod sparse;
+
+use ndarray::Array2;
+pub use sparse::{Csr, Layout, SparseInput};
+
+use crate::error::Result;
+use crate::input::{Input, Selection, not_in_range, to_index};
+use crate::memory;
+use crate::pace::Pacer;
+
+/// Stands for a missing label or a padded slot. In an `Int32Array` it reads as -1.
+pub const NONE: u32 = u32::MAX;
+
+/// Reads `columns` of a dense matrix, passing each value through `narrow`.
+pub async fn read_dense(
+    input: &Input,
+    columns: &Selection<'_>,
+    narrow: impl Fn(f64) -> f32,
+    pacer: &Pacer,
+) -> Result<Array2<f32>> {
+    let shape = [input.rows, columns.count()];
+    let mut values = memory::with_capacity(memory::volume(&shape, &input.name)?, &input.name)?;
+    input
+        .for_each_chunk(&Selection::Range(0..input.rows), columns, pacer, &mut |_, chunk| {
+            values.extend(chunk.iter().map(|&value| narrow(value)));
+            Ok(())
+        })
+        .await?;
+    Ok(Array2::from_shape_vec(shape, values).expect("every row was read"))
+}
+
+/// A categorical column.
+pub struct Labels {
+    /// Each is below `categories`, or [`NONE`].
+    pub codes: Vec<u32>,
+    pub categories: usize,
+}
+
+impl Labels {
+    pub async fn read(input: &Input, categories: usize, pacer: &Pacer) -> Result<Self> {
+        let name = &input.name;
+        let to_code = |at, value| match value {
+            -1.0 => Ok(NONE),
+            _ => to_index(value, categories, name, at)
+                .map_err(|_| not_in_range(value, -1, categories, name, at)),
+        };
+        Ok(Self { codes: input.map_values(pacer, to_code).await?, categories })
+    }
+}

@@ -1,0 +1,54 @@
+//! Refuses a radius that would give too many edges, before any are stored.
+//!
+//! A sample of rows clears almost every search at once. Only when the sample looks dangerous are
+//! all rows counted, unsorted, until the limit is passed. So a refusal is never an estimate.
+
+use super::goal::Goal;
+use super::leaves::LEAF;
+use super::tree::Tree;
+use crate::error::Result;
+use crate::graph::{MAX_EDGES, too_many_edges};
+use crate::pace::Pacer;
+
+/// One row in this many is sampled.
+const SAMPLING: usize = 1024;
+
+/// One tree of queries against one tree of points.
+pub struct Pairing<'a> {
+    pub points: &'a Tree,
+    pub queries: &'a Tree,
+    pub goal: Goal,
+}
+
+/// `allowed` is how many points the rows may find in all.
+pub async fn check(pairings: &[Pairing<'_>], allowed: usize, pacer: &Pacer) -> Result<()> {
+    let most =
+        pairings.iter().map(|pairing| pairing.queries.leaves.len as u64 * pairing.goal.k as u64);
+    if most.sum::<u64>() > allowed as u64
+        && exceeds(pairings, SAMPLING, MAX_EDGES / SAMPLING / 2, pacer).await
+        && exceeds(pairings, 1, allowed, pacer).await
+    {
+        return Err(too_many_edges());
+    }
+    Ok(())
+}
+
+/// Whether every `step`-th query finds more than `allowed` points in all.
+async fn exceeds(pairings: &[Pairing<'_>], step: usize, allowed: usize, pacer: &Pacer) -> bool {
+    let (mut found, mut at, mut query) = (0, 0, Vec::new());
+    for Pairing { points, queries, goal } in pairings {
+        while at < queries.leaves.len {
+            query.clear();
+            query.extend(queries.leaf(at / LEAF, queries.dims()).point(at % LEAF));
+            let (within, visited) = points.count_within(points.root(), &query, goal.bound());
+            found += within.min(goal.k);
+            if found > allowed {
+                return true;
+            }
+            pacer.spend(visited * points.visit_cost()).await;
+            at += step;
+        }
+        at -= queries.leaves.len;
+    }
+    false
+}

@@ -1,0 +1,151 @@
+//! Exact neighbour search.
+//!
+//! Points are brought into an `f32` [`frame`], stored in [`leaves`] and sorted into a [`tree`].
+//! Queries are sorted the same way, and answered by a [`walk`] of the tree or by a [`flat`] scan.
+//! Both give each row in (distance, id) order, and the same bits.
+
+mod candidates;
+mod census;
+mod descent;
+mod dims;
+mod flat;
+mod frame;
+mod goal;
+mod groups;
+mod index;
+mod leaves;
+mod network;
+mod packet;
+mod query;
+mod select;
+mod sketch;
+mod slots;
+mod split;
+mod tree;
+mod walk;
+mod writer;
+
+pub use frame::Metric;
+use groups::Groups;
+pub use groups::label_by_value;
+pub use index::Index;
+use writer::{OwnId, RowWriter};
+
+use crate::error::{Result, fail};
+use crate::graph::{MAX_EDGES, RowSink, too_many_edges};
+use crate::input::{Input, Selection, expect_rows};
+use crate::matrix::Labels;
+use crate::memory;
+use crate::pace::Pacer;
+
+/// Beyond this, sums in `f32` lose the precision that is promised.
+const MAX_DIMS: usize = 1 << 16;
+
+/// The share of the progress bar that goes to sorting points into trees.
+const BUILD_SHARE: f64 = 0.1;
+
+/// The `k` nearest points, as far as they lie within `radius`. Either may be unbounded.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub k: usize,
+    pub radius: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Method {
+    KdTree,
+    Flat,
+}
+
+pub struct GraphOptions {
+    pub metric: Metric,
+    pub reach: Reach,
+    /// No edge joins two groups, and a cell without one has no neighbours.
+    pub groups: Option<Labels>,
+    pub include_self: bool,
+}
+
+/// Delivers the neighbours of each point among the others. Returns what ran on the largest group.
+pub async fn neighbor_graph(
+    points: &Input,
+    options: &GraphOptions,
+    sink: &mut dyn RowSink,
+    pacer: &Pacer,
+) -> Result<Method> {
+    let &GraphOptions { metric, reach, include_self, .. } = options;
+    check_shape(points)?;
+    let groups = match &options.groups {
+        Some(labels) => {
+            expect_rows("groups", labels.codes.len(), points.rows, "point")?;
+            Some(Groups::new(labels, pacer).await?)
+        }
+        None => None,
+    };
+    let (loners, selections) = match &groups {
+        Some(groups) => (groups.loners(), groups.iter().map(Selection::List).collect()),
+        None => (&[][..], vec![Selection::Range(0..points.rows)]),
+    };
+
+    // A point finds itself like any other, and the writer then drops it.
+    let dropped = usize::from(!include_self);
+    let reach = Reach { k: reach.k.saturating_add(dropped), ..reach };
+    if reach.radius == f64::INFINITY {
+        let degree = |rows: &Selection| reach.k.min(rows.count()).saturating_sub(dropped);
+        let degrees = selections.iter().map(|rows| (rows.clone(), degree(rows)));
+        let degrees: Vec<_> = degrees.chain([(Selection::List(loners), 1 - dropped)]).collect();
+        reserve_rows(points.rows, &degrees, sink, pacer).await?;
+    }
+
+    pacer.stage(points.rows, BUILD_SHARE);
+    frame::for_each_point(points, &Selection::List(loners), metric, pacer, |_, _| Ok(())).await?;
+    let mut indexes = memory::with_capacity(selections.len(), "groups")?;
+    for rows in &selections {
+        indexes.push(Index::of_rows(points, rows, metric, pacer).await?);
+    }
+    let pairings: Vec<_> = indexes.iter().map(|index| index.pair(&index.tree, reach)).collect();
+    census::check(&pairings, MAX_EDGES + dropped * points.rows, pacer).await?;
+
+    pacer.stage(points.rows, 1.0);
+    let mut out = RowWriter::new(sink, if include_self { OwnId::First } else { OwnId::Excluded });
+    for &id in loners {
+        out.push(id, (&[id], &[0.0]))?;
+        pacer.spend(30).await;
+    }
+    for index in &indexes {
+        index.search(&index.tree, reach, &mut out, pacer).await?;
+    }
+    out.flush()?;
+    Ok(indexes.iter().max_by_key(|index| index.size()).map_or(Method::KdTree, Index::method))
+}
+
+fn check_shape(points: &Input) -> Result<()> {
+    let (name, dims) = (&points.name, points.columns);
+    match dims {
+        0 => fail!(InvalidArgument, "{name} has 0 columns; expected at least 1"),
+        1..=MAX_DIMS => Ok(()),
+        _ => fail!(TooLarge, "{name} has {dims} columns; expected at most {MAX_DIMS}"),
+    }
+}
+
+/// Tells the sink how long each of `rows` rows will be, given sets of rows that share a degree.
+async fn reserve_rows(
+    rows: usize,
+    degrees: &[(Selection<'_>, usize)],
+    sink: &mut dyn RowSink,
+    pacer: &Pacer,
+) -> Result<()> {
+    let edges: u64 =
+        degrees.iter().map(|(rows, degree)| rows.count() as u64 * *degree as u64).sum();
+    if edges > MAX_EDGES as u64 {
+        return Err(too_many_edges());
+    }
+    let mut indptr = memory::filled(rows + 1, 0, "the graph", pacer).await?;
+    for (rows, degree) in degrees {
+        (0..rows.count()).for_each(|at| indptr[rows.get(at) + 1] = *degree as u32);
+        pacer.spend(rows.count()).await;
+    }
+    for row in 0..rows {
+        indptr[row + 1] += indptr[row];
+    }
+    sink.reserve(&indptr)
+}

@@ -1,0 +1,88 @@
+//! Searching an index for points that are not its own.
+
+use super::frame::for_each_point;
+use super::index::Index;
+use super::leaves::Leaves;
+use super::tree::Tree;
+use super::writer::{OwnId, RowWriter};
+use super::{BUILD_SHARE, Reach, census, reserve_rows};
+use crate::error::{Result, fail};
+use crate::graph::{MAX_EDGES, RowSink, too_many_edges};
+use crate::input::{Input, Selection};
+use crate::memory;
+use crate::pace::Pacer;
+
+impl Index {
+    /// Delivers the neighbours of each query among the points.
+    pub async fn query(
+        &self,
+        queries: &Input,
+        reach: Reach,
+        sink: &mut dyn RowSink,
+        pacer: &Pacer,
+    ) -> Result<()> {
+        let (name, columns, dims) = (&queries.name, queries.columns, self.tree.dims());
+        if columns != dims {
+            fail!(
+                InvalidArgument,
+                "{name} has {columns} columns; expected {dims}, as the index has"
+            );
+        }
+        let (rows, degree) = (Selection::Range(0..queries.rows), reach.k.min(self.size()));
+        if reach.radius == f64::INFINITY {
+            reserve_rows(queries.rows, &[(rows.clone(), degree)], sink, pacer).await?;
+        }
+
+        pacer.stage(queries.rows, BUILD_SHARE);
+        let (mut leaves, mut remote) =
+            (Leaves::with_capacity(queries.rows, dims, name)?, Vec::new());
+        for_each_point(queries, &rows, self.frame.metric, pacer, |row, query| {
+            match self.frame.remote_distance(query).map(|distance| distance as f32) {
+                None => leaves.push(row, self.frame.place(query)),
+                Some(distance) if distance > reach.radius as f32 || degree == 0 => {}
+                Some(f32::INFINITY) => {
+                    fail!(OutOfRange, "{name} is too far from the points in row {row}; expected distances that fit float32")
+                }
+                Some(distance) => {
+                    memory::reserve(&mut remote, 1, name)?;
+                    remote.push((row, distance));
+                }
+            }
+            Ok(())
+        })
+        .await?;
+        let tree = Tree::build(leaves, name, pacer).await?;
+        let allowed = MAX_EDGES
+            .checked_sub(remote.len().saturating_mul(degree))
+            .ok_or_else(too_many_edges)?;
+        census::check(&[self.pair(&tree, reach)], allowed, pacer).await?;
+
+        pacer.stage(queries.rows, 1.0);
+        let mut out = RowWriter::new(sink, OwnId::Foreign);
+        write_remote_rows(&remote, degree, &mut out, pacer).await?;
+        self.search(&tree, reach, &mut out, pacer).await?;
+        out.flush()
+    }
+}
+
+/// A query that has one distance to all the points gets the lowest ids.
+async fn write_remote_rows(
+    remote: &[(u32, f32)],
+    degree: usize,
+    out: &mut RowWriter<'_>,
+    pacer: &Pacer,
+) -> Result<()> {
+    if remote.is_empty() {
+        return Ok(());
+    }
+    let mut ids = memory::with_capacity(degree, "a row")?;
+    ids.extend(0..degree as u32);
+    let keys = memory::filled(degree, 1.0, "a row", pacer).await?;
+    for &(row, distance) in remote {
+        out.unit = distance;
+        out.push(row, (&ids, &keys))?;
+        pacer.advance(1);
+        pacer.spend(30 + 4 * degree).await;
+    }
+    Ok(())
+}

@@ -1,0 +1,296 @@
+//! Four 32-bit lanes: the only file with intrinsics.
+//!
+//! Each operation is written twice, side by side: as wasm SIMD, and as the plain Rust that native
+//! builds run and that says what it means. Both round alike, so results are the same bits.
+
+#[cfg(target_feature = "simd128")]
+use std::arch::wasm32::*;
+use std::ops::{Add, Mul, Sub};
+
+macro_rules! either {
+    ($wasm:expr, $plain:expr) => {{
+        #[cfg(target_feature = "simd128")]
+        let result = $wasm;
+        #[cfg(not(target_feature = "simd128"))]
+        let result = $plain;
+        result
+    }};
+}
+
+/// A four-byte type for which every bit pattern is a value.
+pub trait Lane: Copy {}
+impl Lane for f32 {}
+impl Lane for i32 {}
+impl Lane for u32 {}
+
+#[cfg(target_feature = "simd128")]
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Quad<T>(v128, std::marker::PhantomData<T>);
+
+#[cfg(not(target_feature = "simd128"))]
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Quad<T>([T; 4]);
+
+/// The outcome of a comparison: all ones in the lanes where it holds, else zero.
+pub type Mask = Quad<u32>;
+
+#[cfg(target_feature = "simd128")]
+#[inline(always)]
+fn quad<T>(lanes: v128) -> Quad<T> {
+    Quad(lanes, std::marker::PhantomData)
+}
+
+#[cfg(not(target_feature = "simd128"))]
+#[inline(always)]
+fn zip<T: Lane, U>(a: Quad<T>, b: Quad<T>, operation: impl Fn(T, T) -> U) -> Quad<U> {
+    Quad(std::array::from_fn(|lane| operation(a.0[lane], b.0[lane])))
+}
+
+#[cfg(not(target_feature = "simd128"))]
+#[inline(always)]
+fn compare<T: Lane>(a: Quad<T>, b: Quad<T>, holds: impl Fn(T, T) -> bool) -> Mask {
+    zip(a, b, |a, b| if holds(a, b) { u32::MAX } else { 0 })
+}
+
+/// For each set of lanes, the byte shuffle that moves them to the front.
+#[repr(align(64))]
+struct PackTable([[u8; 16]; 16]);
+
+static PACK: PackTable = {
+    let mut table = [[0; 16]; 16];
+    let mut lanes = 0;
+    while lanes < 16 {
+        let (mut from, mut to) = (0, 0);
+        while from < 16 {
+            if lanes >> (from / 4) & 1 == 1 {
+                table[lanes][to] = from as u8;
+                to += 1;
+            }
+            from += 1;
+        }
+        lanes += 1;
+    }
+    PackTable(table)
+};
+
+impl<T: Lane> Quad<T> {
+    #[inline(always)]
+    pub fn new(lanes: [T; 4]) -> Self {
+        // SAFETY: both types are 16 bytes, and any bits are a valid `Quad`.
+        unsafe { std::mem::transmute_copy(&lanes) }
+    }
+
+    #[inline(always)]
+    pub fn splat(value: T) -> Self {
+        Self::new([value; 4])
+    }
+
+    /// The first four of `values`.
+    #[inline(always)]
+    pub fn load(values: &[T]) -> Self {
+        // SAFETY: the slice has just been checked to hold 16 bytes, and the read is unaligned.
+        unsafe { values[..4].as_ptr().cast::<Self>().read_unaligned() }
+    }
+
+    /// Overwrites the first four of `values`.
+    #[inline(always)]
+    pub fn store(self, values: &mut [T]) {
+        // SAFETY: as in `load`; any bits are a valid `Lane`.
+        unsafe { values[..4].as_mut_ptr().cast::<Self>().write_unaligned(self) }
+    }
+
+    #[inline(always)]
+    pub fn lanes(self) -> [T; 4] {
+        // SAFETY: both types are 16 bytes, and any bits are a valid `Lane`.
+        unsafe { std::mem::transmute_copy(&self) }
+    }
+
+    #[inline(always)]
+    pub fn flatten(quads: &[Self]) -> &[T] {
+        // SAFETY: a `Quad<T>` is four `T`, aligned at least as strictly, and any bits are a `Lane`.
+        unsafe { std::slice::from_raw_parts(quads.as_ptr().cast(), 4 * quads.len()) }
+    }
+
+    #[inline(always)]
+    pub fn flatten_mut(quads: &mut [Self]) -> &mut [T] {
+        // SAFETY: as in `flatten`; any bits are a valid `Quad` too.
+        unsafe { std::slice::from_raw_parts_mut(quads.as_mut_ptr().cast(), 4 * quads.len()) }
+    }
+
+    /// The same bits as another lane type.
+    #[inline(always)]
+    pub fn cast<U: Lane>(self) -> Quad<U> {
+        // SAFETY: both types are 16 bytes, and any bits are a valid `Quad`.
+        unsafe { std::mem::transmute_copy(&self) }
+    }
+
+    /// Moves the lanes whose bit is set in `lanes` to the front, in order. The rest is arbitrary.
+    #[inline(always)]
+    pub fn pack(self, lanes: usize) -> Self {
+        let shuffle = &PACK.0[lanes & 15];
+        either!(
+            // SAFETY: a table row is 16 bytes.
+            quad(i8x16_swizzle(self.0, unsafe { v128_load(shuffle.as_ptr().cast()) })),
+            Quad(std::array::from_fn(|lane| self.0[usize::from(shuffle[4 * lane] / 4) & 3]))
+        )
+    }
+
+    /// These lanes where `mask` holds, and zero bits elsewhere.
+    #[inline(always)]
+    pub fn keep(self, mask: Mask) -> Self {
+        either!(quad(v128_and(self.0, mask.0)), zip(self.cast(), mask, |a, b| a & b).cast())
+    }
+}
+
+macro_rules! operators {
+    ($($lane:ty: $name:ident $method:ident = $wasm:ident, $plain:expr;)+) => {$(
+        impl $name for Quad<$lane> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                either!(quad($wasm(self.0, other.0)), zip(self, other, $plain))
+            }
+        }
+    )+};
+}
+
+operators! {
+    f32: Add add = f32x4_add, f32::add;
+    f32: Sub sub = f32x4_sub, f32::sub;
+    f32: Mul mul = f32x4_mul, f32::mul;
+    i32: Add add = i32x4_add, i32::wrapping_add;
+    u32: Add add = i32x4_add, u32::wrapping_add;
+    u32: Sub sub = i32x4_sub, u32::wrapping_sub;
+}
+
+impl Quad<f32> {
+    /// Keeps `self` where `other` is NaN.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        either!(
+            quad(f32x4_pmin(self.0, other.0)),
+            zip(self, other, |a, b| if b < a { b } else { a })
+        )
+    }
+
+    /// Keeps `self` where `other` is NaN.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        either!(
+            quad(f32x4_pmax(self.0, other.0)),
+            zip(self, other, |a, b| if a < b { b } else { a })
+        )
+    }
+
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        either!(quad(f32x4_sqrt(self.0)), Quad(self.0.map(f32::sqrt)))
+    }
+
+    #[inline(always)]
+    pub fn less(self, other: Self) -> Mask {
+        either!(quad(f32x4_lt(self.0, other.0)), compare(self, other, |a, b| a < b))
+    }
+
+    #[inline(always)]
+    pub fn at_most(self, other: Self) -> Mask {
+        either!(quad(f32x4_le(self.0, other.0)), compare(self, other, |a, b| a <= b))
+    }
+
+    #[inline(always)]
+    pub fn equals(self, other: Self) -> Mask {
+        either!(quad(f32x4_eq(self.0, other.0)), compare(self, other, |a, b| a == b))
+    }
+}
+
+impl Quad<i32> {
+    #[inline(always)]
+    pub fn less(self, other: Self) -> Mask {
+        either!(quad(i32x4_lt(self.0, other.0)), compare(self, other, |a, b| a < b))
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        either!(quad(i32x4_max(self.0, other.0)), zip(self, other, i32::max))
+    }
+
+    /// Reads each lane as a pair of `i16`, and gives the dot product of the pairs.
+    #[inline(always)]
+    pub fn dot_pairs(self, other: Self) -> Self {
+        either!(
+            quad(i32x4_dot_i16x8(self.0, other.0)),
+            zip(self, other, |a, b| {
+                (i32::from(a as i16) * i32::from(b as i16)).wrapping_add((a >> 16) * (b >> 16))
+            })
+        )
+    }
+}
+
+impl Quad<u32> {
+    /// Reads each half as one 64-bit integer, below the bits of an infinite `f64`, and gives the
+    /// lesser and the greater. Wasm has no such instruction, but those integers order as floats.
+    #[inline(always)]
+    pub fn order_wide(self, other: Self) -> (Self, Self) {
+        either!((quad(f64x2_pmin(self.0, other.0)), quad(f64x2_pmax(other.0, self.0))), {
+            let (mut lesser, mut greater) = (self.0, other.0);
+            for half in [0, 2] {
+                if (greater[half + 1], greater[half]) < (lesser[half + 1], lesser[half]) {
+                    lesser[half..half + 2].swap_with_slice(&mut greater[half..half + 2]);
+                }
+            }
+            (Quad(lesser), Quad(greater))
+        })
+    }
+}
+
+#[inline(always)]
+pub fn transpose(rows: [Quad<u32>; 4]) -> [Quad<u32>; 4] {
+    either!(
+        {
+            let [a, b, c, d] = rows.map(|row| row.0);
+            let (low, high) = (i32x4_shuffle::<0, 4, 1, 5>, i32x4_shuffle::<2, 6, 3, 7>);
+            let (left, right) = (i64x2_shuffle::<0, 2>, i64x2_shuffle::<1, 3>);
+            let (top, bottom) = ((low(a, b), low(c, d)), (high(a, b), high(c, d)));
+            [
+                left(top.0, top.1),
+                right(top.0, top.1),
+                left(bottom.0, bottom.1),
+                right(bottom.0, bottom.1),
+            ]
+            .map(quad)
+        },
+        std::array::from_fn(|column| Quad(rows.map(|row| row.0[column])))
+    )
+}
+
+impl Mask {
+    #[inline(always)]
+    pub fn select<T: Lane>(self, holds: Quad<T>, otherwise: Quad<T>) -> Quad<T> {
+        either!(
+            quad(v128_bitselect(holds.0, otherwise.0, self.0)),
+            Quad(std::array::from_fn(|lane| if self.0[lane] != 0 {
+                holds.0[lane]
+            } else {
+                otherwise.0[lane]
+            }))
+        )
+    }
+
+    /// Bit `i` is set if the comparison holds in lane `i`.
+    #[inline(always)]
+    pub fn bits(self) -> usize {
+        either!(
+            usize::from(i32x4_bitmask(self.0)),
+            (0..4).map(|lane| (self.0[lane] >> 31 << lane) as usize).sum()
+        )
+    }
+}
+
+/// How many lanes a set of [`Mask::bits`] names.
+#[inline(always)]
+pub fn count(lanes: usize) -> usize {
+    (lanes & 15).count_ones() as usize
+}

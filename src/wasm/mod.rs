@@ -1,0 +1,35 @@
+//! The boundary with `js/`: the only code that knows of wasm-bindgen.
+//!
+//! The TypeScript side has checked the types and shapes of the arguments; values are checked here
+//! and below. Nothing that Rust calls may throw uncaught, since an exception that passes through
+//! wasm frames skips their destructors and leaks their stack.
+
+mod arguments;
+#[cfg(feature = "core")]
+mod batch;
+mod job;
+mod loader_options;
+#[cfg(feature = "core")]
+mod search;
+
+use wasm_bindgen::prelude::*;
+
+use crate::error::Error;
+
+/// An `Error` with a `code`, which `js/kernel.ts` rethrows as a `NhoodError`.
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        let (code, message) = error.parts();
+        let error = js_sys::Error::new(message);
+        js_sys::Reflect::set(&error, &"code".into(), &code.into())
+            .map_or_else(|thrown| thrown, |_| error.into())
+    }
+}
+
+/// A panic is a bug. It traps with no message, so log one for the report.
+#[wasm_bindgen(js_name = logPanics)]
+pub fn log_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        web_sys::console::error_1(&format!("nhood {panic}").into())
+    }));
+}
