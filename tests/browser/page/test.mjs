@@ -1,0 +1,22 @@
+// Stands in for node:test, and posts the outcomes to the server.
+const tests = [];
+
+export function test(name, body) {
+  tests.push({ name, body });
+}
+
+export async function runFiles(files) {
+  const outcomes = [];
+  const describe = (error) => `${error}\n${error?.stack}`;
+  for (const file of files)
+    await import(file).catch((error) => outcomes.push({ name: file, error: describe(error) }));
+  for (const { name, body } of tests) {
+    try {
+      await body();
+      outcomes.push({ name });
+    } catch (error) {
+      outcomes.push({ name, error: describe(error) });
+    }
+  }
+  await fetch("/report", { method: "POST", body: JSON.stringify(outcomes) });
+}

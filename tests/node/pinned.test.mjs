@@ -1,0 +1,42 @@
+// A seed gives the same batches in every release. If this fails, the code is wrong, not the fixture.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { createLoader, createSampler } from "nhood";
+import { csr, range } from "../support/data.mjs";
+
+test("seeds give the pinned ids", async () => {
+  const ids = async (count, options, step) => [
+    ...(await createSampler(count, { batchSize: 20, ...options })).batch(step),
+  ];
+  const wrapped = (batchSize) =>
+    Promise.all(
+      range(12).map((step) => ids(10, { batchSize, shuffle: true, seed: 1, last: "wrap" }, step)),
+    );
+  const graph = csr(
+    range(3).map(() => range(30).map((id) => [id, 1])),
+    30,
+  );
+  const loader = await createLoader({
+    graph,
+    batchSize: 3,
+    seed: 2,
+    maxNeighbors: 4,
+    overflow: "sample",
+  });
+  assert.deepEqual(
+    {
+      shuffled: await ids(1000, { shuffle: true }, 0),
+      shardedLater: await ids(
+        2e9,
+        { shuffle: true, seed: -5, shard: { rank: 1, count: 3 } },
+        3 * 33_333_334,
+      ),
+      replaced: await ids(1000, { replacement: true, seed: 9 }, 0),
+      wrapped: await wrapped(4),
+      wrappedTightly: await wrapped(8),
+      sampled: [...loader.batch(1).neighborIds.data],
+    },
+    JSON.parse(readFileSync(new URL("../fixtures/pinned-ids.json", import.meta.url))),
+  );
+});
