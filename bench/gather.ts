@@ -1,0 +1,75 @@
+/** The batch workloads. */
+import assert from "node:assert/strict";
+import { createSampler } from "nhood";
+import type { Contender, Problem, Workload } from "./lib/contest.js";
+import { random, uniform } from "./lib/points.js";
+import { gatherByLoop } from "./peers/gather.js";
+
+const reused: Contender = { label: "nhood, reuse", entry: "gather.ts:reused" };
+const numba = (target: number): Contender => ({
+  label: "scipy + numba",
+  entry: "gather.py:sliced",
+  target,
+});
+
+const tuned: Contender = { label: "scipy + numba, tuned loop", entry: "gather.py:sliced_tuned" };
+
+export const gatherWorkloads: Workload[] = [
+  {
+    name: "G1",
+    title: "a batch of 1,000 of 2,638 cells, 9 neighbours each, K = 15, 50 features",
+    contenders: [
+      reused,
+      numba(2.5),
+      tuned,
+      { label: "dense-row Python loop", entry: "gather.py:dense_rows", input: 1 },
+      { label: "one copy of the output", entry: "gather.ts:copy", unchecked: true },
+    ],
+    // The Python loop is too slow for as many steps.
+    prepare: () => Promise.all([problem(2638, 500), problem(2638, 5)]),
+  },
+  {
+    name: "G1-fresh",
+    title: "the same into fresh arrays",
+    contenders: [
+      { label: "nhood", entry: "gather.ts:fresh" },
+      { label: "JS loop", entry: "gather.ts:loop", target: 1.3 },
+    ],
+    prepare: () => problem(2638, 500),
+  },
+  {
+    name: "G2",
+    title: "the same from 1,000,000 cells with random neighbours",
+    contenders: [reused, numba(1.5), tuned],
+    prepare: () => problem(1e6, 200),
+  },
+];
+
+async function problem(cells: number, steps: number): Promise<Problem> {
+  const [degree, next] = [9, random(1)];
+  const settings = { rows: 1000, slots: 15, width: 50, steps };
+  const indices = new Int32Array(cells * degree);
+  for (let row = 0; row < cells; row++) {
+    const neighbors = new Set<number>();
+    while (neighbors.size < degree) neighbors.add(Math.floor(next() * cells));
+    // Sorted, with positive weights below, so that the dense-row loop gives the same batch.
+    indices.set(Int32Array.from(neighbors).sort(), row * degree);
+  }
+  // The ids that nhood's loader will draw, for the peers.
+  using sampler = await createSampler(cells, {
+    batchSize: settings.rows,
+    shuffle: true,
+    last: "drop",
+  });
+  const ids = new Int32Array(steps * settings.rows);
+  for (let step = 0; step < steps; step++) ids.set(sampler.batch(step), step * settings.rows);
+  const arrays = {
+    indptr: new Int32Array(cells + 1).map((_, row) => row * degree),
+    indices,
+    weights: uniform(indices.length, 2).map((weight) => weight + 1),
+    features: uniform(cells * settings.width, 3),
+    ids,
+  };
+  const expected = gatherByLoop({ ...arrays, ...settings }, steps - 1);
+  return { arrays, settings, steps, check: (answer) => assert.deepEqual(answer, expected) };
+}

@@ -1,0 +1,143 @@
+/**
+ * Runs the contenders of one workload, each in a process of its own on one thread.
+ *
+ * A contender sets up, runs once, saves its answer and prints a line. Then it runs again
+ * for each line that it is sent, and prints the seconds. They take turns, so that a noisy moment
+ * falls on all of them.
+ */
+import { spawn } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { root } from "../../scripts/lib/project.js";
+import { type Arrays, readArrays, writeArrays } from "./exchange.js";
+
+export interface Contender {
+  label: string;
+  /** A function in `bench/peers/`: `<file>:<function>`. */
+  entry: string;
+  /** How many times faster than this one nhood should be. */
+  target?: number;
+  /** For a yardstick that does not compute the answer. */
+  unchecked?: boolean;
+  /** Which of the workload's problems it gets, if there are several. */
+  input?: number;
+}
+
+export interface Workload {
+  name: string;
+  title: string;
+  /** The first is nhood. */
+  contenders: Contender[];
+  /** Gives nothing if it needs real data that is not there. */
+  prepare(): Promise<Problem | undefined | (Problem | undefined)[]>;
+}
+
+export interface Problem {
+  arrays: Arrays;
+  settings: Record<string, number>;
+  /** How many of what is reported one run does, if not one. */
+  steps?: number;
+  /** Throws if an answer is wrong. `first` is nhood's, already checked. */
+  check(answer: Arrays, first: Arrays | undefined): void;
+}
+
+export interface Outcome extends Contender {
+  /** The median over the rounds. */
+  seconds: number;
+  peakBytes: number;
+}
+
+const ONE_THREAD = Object.fromEntries(
+  ["OMP", "OPENBLAS", "MKL", "NUMBA"].map((library) => [`${library}_NUM_THREADS`, "1"]),
+);
+
+/** A contender that has used this much time, in at least three rounds, sits out the rest. */
+const PATIENCE_SECONDS = 10;
+
+export async function runContest(
+  contenders: Contender[],
+  problems: Problem[],
+  python: string,
+  rounds: number,
+): Promise<Outcome[]> {
+  const folder = mkdtempSync(join(tmpdir(), "nhood-bench-"));
+  const entrants = [];
+  try {
+    for (const [input, { arrays }] of problems.entries())
+      writeArrays(join(folder, `input-${input}`), arrays);
+    const firsts: Arrays[] = [];
+    for (const [at, contender] of contenders.entries()) {
+      const input = contender.input ?? 0;
+      const problem = problems[input] as Problem;
+      const answerFolder = join(folder, `answer-${at}`);
+      const args = [JSON.stringify(problem.settings), join(folder, `input-${input}`), answerFolder];
+      const entrant = {
+        contender,
+        steps: problem.steps ?? 1,
+        times: [] as number[],
+        peakBytes: 0,
+        ...start(contender, python, args),
+      };
+      entrants.push(entrant);
+      await entrant.reply();
+      entrant.peakBytes = peakMemory(entrant.child.pid);
+      if (contender.unchecked) continue;
+      const answer = readArrays(answerFolder);
+      try {
+        problem.check(answer, firsts[input]);
+      } catch (cause) {
+        throw new Error(`${contender.label} gave a wrong answer`, { cause });
+      }
+      firsts[input] ??= answer;
+    }
+    for (let round = 0; round < rounds; round++) {
+      for (const { times, child, reply } of entrants) {
+        if (round >= 3 && times.reduce((a, b) => a + b) > PATIENCE_SECONDS) continue;
+        child.stdin.write("run\n");
+        times.push(await reply());
+      }
+    }
+    return entrants.map(({ contender, steps, times, peakBytes }) => {
+      return { ...contender, seconds: median(times) / steps, peakBytes };
+    });
+  } finally {
+    for (const { child } of entrants) child.kill();
+    rmSync(folder, { recursive: true });
+  }
+}
+
+function start({ entry, label }: Contender, python: string, args: string[]) {
+  const [command, ...flags] = entry.includes(".py:")
+    ? [python, "bench/peers/serve.py"]
+    : [process.execPath, "--expose-gc", "--import", "tsx", "bench/peers/serve.ts"];
+  const env = { ...process.env, ...ONE_THREAD };
+  const child = spawn(command, [...flags, entry, ...args], {
+    cwd: root,
+    env,
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const reply = async (): Promise<number> => {
+    const { done, value } = await lines.next();
+    if (done) throw new Error(`${label} stopped`);
+    return Number(value);
+  };
+  return { child, reply };
+}
+
+/** Of the whole process, on Linux. `getrusage` would include the parent's, from before the fork. */
+function peakMemory(pid: number | undefined): number {
+  const status = `/proc/${pid}/status`;
+  return (
+    1024 *
+    Number(
+      existsSync(status) ? /VmHWM:\s*(\d+)/.exec(readFileSync(status, "utf8"))?.[1] : Number.NaN,
+    )
+  );
+}
+
+function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+}

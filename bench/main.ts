@@ -1,0 +1,50 @@
+/** `npm run bench -- [workload ...] [--rounds n]`: prints a Markdown table for each workload. */
+import { cpus } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { cache, root } from "../scripts/lib/project.js";
+import { stop } from "../scripts/lib/shell.js";
+import { pipInstall } from "../scripts/lib/toolchain.js";
+import { gatherWorkloads } from "./gather.js";
+import { type Outcome, runContest } from "./lib/contest.js";
+import { searchWorkloads } from "./search.js";
+
+const all = [...gatherWorkloads, ...searchWorkloads];
+const { values, positionals } = parseArgs({
+  options: { rounds: { type: "string", default: "9" } },
+  allowPositionals: true,
+});
+const find = (name: string) =>
+  all.find((workload) => workload.name === name) ??
+  stop(`No workload is called ${name}. They are: ${all.map(({ name }) => name).join(", ")}.`);
+const workloads = positionals.length > 0 ? positionals.map(find) : all;
+
+const environment = join(cache, "bench-python");
+pipInstall(environment, ["--requirement", join(root, "bench/requirements.txt")]);
+console.log(
+  `${cpus()[0]?.model}, Node ${process.version}, one thread each, medians of turns taken in rotation`,
+);
+
+for (const { name, title, contenders, prepare } of workloads) {
+  console.log(`\n### ${name}: ${title}\n`);
+  const problems = [await prepare()].flat();
+  if (!problems.every((problem) => problem !== undefined)) {
+    console.log("Skipped: set NHOOD_DATA to the folder of real data sets.");
+    continue;
+  }
+  report(
+    await runContest(contenders, problems, join(environment, "bin/python"), Number(values.rounds)),
+  );
+}
+
+function report(outcomes: Outcome[]): void {
+  console.log("| | Time | Relative to the first | Target | Peak memory |\n|---|--:|--:|--:|--:|");
+  const base = outcomes[0]?.seconds ?? Number.NaN;
+  for (const { label, seconds, target, peakBytes } of outcomes) {
+    const [time, ratio] = [Number((1000 * seconds).toPrecision(3)), seconds / base];
+    const goal = target === undefined ? "" : `${target}x${ratio < target ? ", missed" : ""}`;
+    console.log(
+      `| ${label} | ${time} ms | ${ratio.toFixed(2)}x | ${goal} | ${Math.round(peakBytes / 1e6)} MB |`,
+    );
+  }
+}
