@@ -19,7 +19,9 @@ export async function mainJob({ name, credit, coordinates, types, markers }, pri
   print(`Graph: ${graph.shape[0]} cells, ${graph.indices.length} edges, by ${graph.info.method}`);
   print(`  built in ${since(start)}, loading nhood included`);
   print(`  nearest to cell 0: ${graph.indices.slice(0, 5).join(", ")}, ...`);
-  print(`  at distances:      ${Array.from(graph.data.slice(0, 5), (d) => d.toFixed(1)).join(", ")}, ...\n`);
+  print(
+    `  at distances:      ${Array.from(graph.data.slice(0, 5), (d) => d.toFixed(1)).join(", ")}, ...\n`,
+  );
 
   const loader = await createLoader({
     graph,

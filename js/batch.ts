@@ -4,7 +4,12 @@ import type { LoaderPlan } from "./loader-options.js";
 import type { Tensor } from "./types.js";
 
 /** Neighbours fill a row from the left. The rest of it is zero, or -1 for ids. */
-export interface Batch<C extends string, N extends string, Floats = Float32Array, Ints = Int32Array> {
+export interface Batch<
+  C extends string,
+  N extends string,
+  Floats = Float32Array,
+  Ints = Int32Array,
+> {
   /** Rows that hold a cell. Less than B only under `last: "pad"`. */
   size: number;
   /** [B] */
@@ -42,7 +47,10 @@ export class BatchLayout {
     const column = (type: Column["type"]) => (rowShape: number[]) => {
       return { type, rowShape, rowLength: rowShape.reduce((a, b) => a * b, 1) };
     };
-    const fields = [...cells.map(({ width }) => [width]), ...neighbors.map(({ width }) => [slots, width])];
+    const fields = [
+      ...cells.map(({ width }) => [width]),
+      ...neighbors.map(({ width }) => [slots, width]),
+    ];
     this.columns = [
       ...[[], [], [slots]].map(column(Int32Array)),
       ...[[slots], [slots], ...fields].map(column(Float32Array)),
@@ -51,13 +59,18 @@ export class BatchLayout {
   }
 
   /** Names and shapes one array for each of `columns`. */
-  assemble<Floats, Ints>(arrays: unknown[], rows: number, size: number): Batch<string, string, Floats, Ints> {
+  assemble<Floats, Ints>(
+    arrays: unknown[],
+    rows: number,
+    size: number,
+  ): Batch<string, string, Floats, Ints> {
     let next = 0;
     const tensor = <Data>(): Tensor<Data> => {
       const { rowShape } = this.columns[next] as Column;
       return { data: arrays[next++] as Data, shape: [rows, ...rowShape] };
     };
-    const named = (keys: string[]) => Object.fromEntries(keys.map((key) => [key, tensor<Floats>()]));
+    const named = (keys: string[]) =>
+      Object.fromEntries(keys.map((key) => [key, tensor<Floats>()]));
     return {
       size,
       ids: tensor(),
@@ -75,7 +88,9 @@ export class BatchLayout {
     try {
       return this.columns.map(create);
     } catch (cause) {
-      throw new NhoodError("TOO_LARGE", `a batch of ${rows} rows does not fit in memory`, { cause });
+      throw new NhoodError("TOO_LARGE", `a batch of ${rows} rows does not fit in memory`, {
+        cause,
+      });
     }
   }
 

@@ -11,7 +11,11 @@ let baseUrl: string | undefined;
  */
 export function configure(options: { wasmBaseUrl?: string | URL }): void {
   const { wasmBaseUrl } = check.options("options", options, ["wasmBaseUrl"]);
-  if (wasmBaseUrl !== undefined && typeof wasmBaseUrl !== "string" && !(wasmBaseUrl instanceof URL)) {
+  if (
+    wasmBaseUrl !== undefined &&
+    typeof wasmBaseUrl !== "string" &&
+    !(wasmBaseUrl instanceof URL)
+  ) {
     reject("wasmBaseUrl", wasmBaseUrl, "a string or a URL");
   }
   baseUrl = wasmBaseUrl?.toString().replace(/(?<=[^/])$/, "/");

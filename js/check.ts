@@ -35,8 +35,13 @@ export function integer(
   if (typeof value === "number" && Number.isInteger(value) && value >= least && value <= most) {
     return value;
   }
-  const unbounded = most === Number.MAX_SAFE_INTEGER && !(typeof value === "number" && value > most);
-  reject(name, value, `an integer ${unbounded ? `of at least ${least}` : `from ${least} to ${most}`}`);
+  const unbounded =
+    most === Number.MAX_SAFE_INTEGER && !(typeof value === "number" && value > most);
+  reject(
+    name,
+    value,
+    `an integer ${unbounded ? `of at least ${least}` : `from ${least} to ${most}`}`,
+  );
 }
 
 /** A count of things that get ids. */
@@ -51,7 +56,9 @@ export function seed(value: unknown = 0): number {
 
 /** Infinity is allowed. */
 export function distance(name: string, value: unknown): number {
-  return typeof value === "number" && value >= 0 ? value : reject(name, value, "a number of at least 0");
+  return typeof value === "number" && value >= 0
+    ? value
+    : reject(name, value, "a number of at least 0");
 }
 
 /** False by default. */
@@ -60,7 +67,11 @@ export function flag(name: string, value: unknown = false): boolean {
 }
 
 /** The first of `choices` by default. */
-export function choice<const T extends string>(name: string, value: unknown, choices: readonly [T, ...T[]]): T {
+export function choice<const T extends string>(
+  name: string,
+  value: unknown,
+  choices: readonly [T, ...T[]],
+): T {
   if (value === undefined) return choices[0];
   const expected = () => choices.map((option) => `"${option}"`).join(" or ");
   return choices.find((option) => option === value) ?? reject(name, value, expected());

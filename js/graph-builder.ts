@@ -7,7 +7,12 @@ import { NhoodError } from "./errors.js";
 import type { Progress } from "./task.js";
 import type { Graph } from "./types.js";
 
-type Block = [ids: Uint32Array, degrees: Uint32Array, neighbors: Uint32Array, distances: Float32Array];
+type Block = [
+  ids: Uint32Array,
+  degrees: Uint32Array,
+  neighbors: Uint32Array,
+  distances: Float32Array,
+];
 
 export class GraphBuilder {
   #graph: Graph | undefined;
@@ -25,7 +30,12 @@ export class GraphBuilder {
   }
 
   /** Called by the kernels, with views of their memory. */
-  accept(ids: Uint32Array, degrees: Uint32Array, neighbors: Uint32Array, distances: Float32Array): void {
+  accept(
+    ids: Uint32Array,
+    degrees: Uint32Array,
+    neighbors: Uint32Array,
+    distances: Float32Array,
+  ): void {
     if (this.#graph) scatter(this.#graph, ids, neighbors, distances);
     else this.#waiting.push([ids.slice(), degrees.slice(), neighbors.slice(), distances.slice()]);
   }
@@ -34,7 +44,8 @@ export class GraphBuilder {
     if (this.#graph) return this.#graph;
     const indptr = new Int32Array(this.rows + 1);
     for (const [ids, degrees] of this.#waiting) {
-      for (let at = 0; at < ids.length; at++) indptr[(ids[at] as number) + 1] = degrees[at] as number;
+      for (let at = 0; at < ids.length; at++)
+        indptr[(ids[at] as number) + 1] = degrees[at] as number;
       await progress.breathe();
     }
     for (let row = 0, end = 0; row <= this.rows; row++) indptr[row] = end += indptr[row] as number;
@@ -58,7 +69,12 @@ export class GraphBuilder {
   }
 }
 
-function scatter(graph: Graph, ids: Uint32Array, neighbors: Uint32Array, distances: Float32Array): void {
+function scatter(
+  graph: Graph,
+  ids: Uint32Array,
+  neighbors: Uint32Array,
+  distances: Float32Array,
+): void {
   const { indptr, indices, data } = graph;
   // The rows lie all over the result. Touching their ends first, in a loop this short, lets the
   // cache misses overlap, which saves a third of the time for a million cells.
@@ -79,7 +95,14 @@ function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView 
  * Moves two values at a time, as a float64. Engines may alter a NaN, but no pair reads as one: ids
  * and finite distances both stay below the bits 0x7ff00000.
  */
-function copyRows(indptr: Int32Array, ids: Uint32Array, neighbors: DataView, indices: DataView, distances: DataView, data: DataView): void {
+function copyRows(
+  indptr: Int32Array,
+  ids: Uint32Array,
+  neighbors: DataView,
+  indices: DataView,
+  distances: DataView,
+  data: DataView,
+): void {
   for (let at = 0, from = 0; at < ids.length; at++) {
     const row = ids[at] as number;
     const end = 4 * (indptr[row + 1] as number);

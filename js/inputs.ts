@@ -62,7 +62,11 @@ export class DenseInput {
     const needed = rows * columns && (rows - 1) * rowStride + (columns - 1) * columnStride + 1;
     if (strided ? values.length < needed : values.length !== needed) {
       const layout = `shape [${shape.join(", ")}]${strided ? ` and stride [${stride.join(", ")}]` : ""}`;
-      reject(`${name}.data.length`, values.length, `${strided ? "at least " : ""}${needed}, for ${layout}`);
+      reject(
+        `${name}.data.length`,
+        values.length,
+        `${strided ? "at least " : ""}${needed}, for ${layout}`,
+      );
     }
     return new DenseInput(name, values, rows, columns, rowStride, columnStride);
   }
@@ -98,7 +102,8 @@ export interface SparseInput {
 }
 
 export function sparseInput(name: string, value: unknown): SparseInput {
-  if (!check.isObject(value)) reject(name, value, "a sparse matrix, { data, indices, indptr, shape }");
+  if (!check.isObject(value))
+    reject(name, value, "a sparse matrix, { data, indices, indptr, shape }");
   const [rows = 0, columns = 0] = sizes(`${name}.shape`, value.shape, [2]);
   return {
     name,
@@ -122,7 +127,11 @@ export function labelsInput(name: string, value: check.Fields): LabelsInput {
   return { codes: DenseInput.vector(`${name}.codes`, value.codes), categories: categories.length };
 }
 
-export function expectRows(input: { name: string; rows: number }, rows: number, each: string): void {
+export function expectRows(
+  input: { name: string; rows: number },
+  rows: number,
+  each: string,
+): void {
   if (input.rows !== rows) {
     const message = `${input.name} has ${input.rows} rows; expected ${rows}, one for each ${each}`;
     throw new NhoodError("INVALID_ARGUMENT", message);

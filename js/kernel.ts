@@ -41,7 +41,9 @@ export class Kernel<Exports> {
       if (cause instanceof Error && "code" in cause && typeof cause.code === "string") {
         throw new NhoodError(cause.code as ErrorCode, cause.message);
       }
-      this.trap = new NhoodError("INTERNAL", `a kernel failed (${cause}); please report it`, { cause });
+      this.trap = new NhoodError("INTERNAL", `a kernel failed (${cause}); please report it`, {
+        cause,
+      });
       throw this.trap;
     }
   }

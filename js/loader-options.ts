@@ -2,15 +2,18 @@
 import * as check from "./check.js";
 import { reject } from "./errors.js";
 import { DenseInput, expectRows, labelsInput, type SparseInput, sparseInput } from "./inputs.js";
-import { batchRows, planSampling, SAMPLING_KEYS, type Sampling, type SamplingPlan } from "./sampler.js";
+import {
+  batchRows,
+  planSampling,
+  SAMPLING_KEYS,
+  type Sampling,
+  type SamplingPlan,
+} from "./sampler.js";
 import type { Dense, Labels, Sparse, Values } from "./types.js";
 
 /** Features with a row for each cell. `columns` picks some, in the order given. */
 export type Field =
-  | Dense
-  | Sparse
-  | Labels
-  | { source: Dense | Sparse; columns?: Values; transform?: "log1p" };
+  Dense | Sparse | Labels | { source: Dense | Sparse; columns?: Values; transform?: "log1p" };
 
 export interface LoaderOptions<C extends string, N extends string> extends Sampling {
   graph: Sparse;
@@ -33,7 +36,16 @@ export interface LoaderOptions<C extends string, N extends string> extends Sampl
   reuse?: boolean;
 }
 
-const KEYS = ["graph", "cells", "neighbors", "maxNeighbors", "overflow", "order", "subset", "reuse"];
+const KEYS = [
+  "graph",
+  "cells",
+  "neighbors",
+  "maxNeighbors",
+  "overflow",
+  "order",
+  "subset",
+  "reuse",
+];
 
 export interface FieldPlan {
   key: string;
@@ -67,7 +79,8 @@ export function planLoader(options: unknown): LoaderPlan {
     graph,
     cells: planFields("cells", given.cells, graph.rows, "row of the graph"),
     neighbors: planFields("neighbors", given.neighbors, graph.columns, "column of the graph"),
-    maxNeighbors: maxNeighbors === undefined ? undefined : check.size("maxNeighbors", maxNeighbors, 1),
+    maxNeighbors:
+      maxNeighbors === undefined ? undefined : check.size("maxNeighbors", maxNeighbors, 1),
     overflow: check.choice("overflow", given.overflow, ["error", "first", "sample"]),
     order: check.choice("order", given.order, ["stored", "index", "ascending", "descending"]),
     subset: subset === undefined ? undefined : DenseInput.vector("subset", subset),
@@ -100,7 +113,8 @@ function planField(name: string, field: unknown): Omit<FieldPlan, "key"> {
   }
   const given = check.options(name, field, ["source", "columns", "transform"]);
   const matrix = planMatrix(`${name}.source`, given.source);
-  const columns = given.columns === undefined ? undefined : DenseInput.vector(`${name}.columns`, given.columns);
+  const columns =
+    given.columns === undefined ? undefined : DenseInput.vector(`${name}.columns`, given.columns);
   const log1p = given.transform !== undefined;
   check.choice(`${name}.transform`, given.transform, ["log1p"]);
   return { ...matrix, columns, log1p, width: columns?.rows ?? matrix.width };

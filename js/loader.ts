@@ -22,7 +22,11 @@ export async function createLoader<C extends string = never, N extends string = 
   options: LoaderOptions<C, N>,
 ): Promise<Loader<Batch<C, N>>> {
   const plan = planLoader(options);
-  const lease = await leaseCore({ what: "the loader", bytes: loaderBytes(plan), views: plan.reuse });
+  const lease = await leaseCore({
+    what: "the loader",
+    bytes: loaderBytes(plan),
+    views: plan.reuse,
+  });
   const { kernel } = lease;
   const owned = await Owned.build("loader", lease, () =>
     new Progress().run<BatchLoader>(kernel, () => kernel.exports.BatchLoader.build(plan)),
@@ -61,7 +65,10 @@ class Stage {
     this.#owned = owned;
     this.length = owned.call((handle) => handle.batches());
     this.#capacity = owned.call((handle) => handle.capacity());
-    this.#layout = new BatchLayout(plan, owned.call((handle) => handle.width()));
+    this.#layout = new BatchLayout(
+      plan,
+      owned.call((handle) => handle.width()),
+    );
     this.#padded = plan.sampling.last === "pad";
     this.#reuse = plan.reuse;
   }
@@ -120,7 +127,9 @@ class Stage {
 
   #firstRows(arrays: BatchArray[], rows: number): BatchArray[] {
     if (rows === this.#capacity) return arrays;
-    return this.#layout.columns.map(({ rowLength }, at) => (arrays[at] as BatchArray).subarray(0, rows * rowLength));
+    return this.#layout.columns.map(({ rowLength }, at) =>
+      (arrays[at] as BatchArray).subarray(0, rows * rowLength),
+    );
   }
 
   /** Growing a wasm memory gives it a new buffer, and detaches the views of the old one. */
@@ -131,7 +140,11 @@ class Stage {
       const arrays = this.#layout.columns.map(
         ({ type, rowLength }, at) => new type(buffer, addresses[at], this.#capacity * rowLength),
       );
-      this.#views = { buffer, requested: new Float64Array(buffer, requested, this.#capacity), arrays };
+      this.#views = {
+        buffer,
+        requested: new Float64Array(buffer, requested, this.#capacity),
+        arrays,
+      };
     }
     return this.#views;
   }

@@ -43,7 +43,10 @@ export interface Sampler extends Batches<Int32Array> {
 }
 
 /** Batches of the ids below `population`, or of the ids that it lists. */
-export async function createSampler(population: number | Values, options: Sampling): Promise<Sampler> {
+export async function createSampler(
+  population: number | Values,
+  options: Sampling,
+): Promise<Sampler> {
   if (typeof population !== "number" && !isValues(population)) {
     reject("population", population, "a count or an array of ids");
   }
@@ -72,7 +75,10 @@ function samplerOver(sampler: Owned<IdSampler>, padded: boolean): Sampler {
 }
 
 /** Random access and iteration, given the batch of a valid step. */
-export function batches<B>(length: number, load: (step: number) => B): Omit<Batches<B>, keyof Resource> {
+export function batches<B>(
+  length: number,
+  load: (step: number) => B,
+): Omit<Batches<B>, keyof Resource> {
   function* steps(first: number): Generator<B> {
     for (let step = first; step < first + length; step++) yield load(step);
   }

@@ -78,16 +78,27 @@ function indexOver(index: Owned<SearchIndex>, size: number): Index {
   return { nearest: search(NEAREST), within: search(WITHIN), ...resource(() => index.dispose()) };
 }
 
-async function searchGraph(kind: SearchKind, points: unknown, options: unknown): Promise<SearchResult> {
+async function searchGraph(
+  kind: SearchKind,
+  points: unknown,
+  options: unknown,
+): Promise<SearchResult> {
   const input = DenseInput.matrix("points", points);
   const given = check.options("options", options, [...kind.keys, ...GRAPH_KEYS]);
   const [{ k, radius }, progress] = [kind.reach(given), new Progress(given)];
-  const [cosine, includeSelf] = [isCosine(given.metric), check.flag("includeSelf", given.includeSelf)];
+  const [cosine, includeSelf] = [
+    isCosine(given.metric),
+    check.flag("includeSelf", given.includeSelf),
+  ];
   const { codes, categories } = groupsInput(given.groups);
   const builder = new GraphBuilder(input.rows, input.rows);
   const { kernel, release } = await leaseFor(input);
   const start = () =>
-    new kernel.exports.GraphSearch(input, cosine, includeSelf, codes, categories).run(k, radius, builder);
+    new kernel.exports.GraphSearch(input, cosine, includeSelf, codes, categories).run(
+      k,
+      radius,
+      builder,
+    );
   const method = await progress.run<string>(kernel, start).finally(release);
   return finish(builder, method, progress);
 }
@@ -97,7 +108,11 @@ function leaseFor({ rows, columns }: DenseInput): ReturnType<typeof leaseCore> {
   return leaseCore({ what: "points", bytes: 4 * rows * (columns + 3) });
 }
 
-async function finish(builder: GraphBuilder, method: string, progress: Progress): Promise<SearchResult> {
+async function finish(
+  builder: GraphBuilder,
+  method: string,
+  progress: Progress,
+): Promise<SearchResult> {
   const graph = await builder.finish(progress);
   progress.report(1);
   return { ...graph, info: { backend: "wasm", method, recall: 1 } };

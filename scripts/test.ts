@@ -15,7 +15,17 @@ const suites: Record<string, () => void> = {
     useRuff();
     run("cargo", ["fmt", "--check"]);
     for (const platform of [[], ["--target", "wasm32-unknown-unknown"]]) {
-      run("cargo", ["clippy", "--quiet", "--locked", "--all-targets", "--all-features", ...platform, "--", "--deny", "warnings"]);
+      run("cargo", [
+        "clippy",
+        "--quiet",
+        "--locked",
+        "--all-targets",
+        "--all-features",
+        ...platform,
+        "--",
+        "--deny",
+        "warnings",
+      ]);
     }
     runTool("@biomejs/biome/bin/biome", ["ci", "--error-on-warnings"]);
     runTool("typescript/bin/tsc", ["--project", "."]);
@@ -39,7 +49,10 @@ const suites: Record<string, () => void> = {
         "moz:firefoxOptions": { binary: findFirefox() },
       }),
     );
-    const env = { WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities, WASM_BINDGEN_TEST_TIMEOUT: "300" };
+    const env = {
+      WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities,
+      WASM_BINDGEN_TEST_TIMEOUT: "300",
+    };
     const test = ["test", "--headless", "--mode", "no-install"];
     run("wasm-pack", [...test, "--chrome", "--chromedriver", findChromedriver()], env);
     run("wasm-pack", [...test, "--firefox", "--geckodriver", which("geckodriver") ?? ""], env);
@@ -51,7 +64,13 @@ const suites: Record<string, () => void> = {
   },
 
   browser() {
-    run(process.execPath, ["--import", "tsx", ...NODE_TEST, "--test-concurrency=1", ...testsIn("tests/browser")]);
+    run(process.execPath, [
+      "--import",
+      "tsx",
+      ...NODE_TEST,
+      "--test-concurrency=1",
+      ...testsIn("tests/browser"),
+    ]);
   },
 };
 
@@ -62,11 +81,14 @@ function testsIn(folder: string): string[] {
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites);
 const chosen = names.map((name) => {
-  return suites[name] ?? stop(`No suite is called ${name}. They are: ${Object.keys(suites).join(", ")}.`);
+  return (
+    suites[name] ?? stop(`No suite is called ${name}. They are: ${Object.keys(suites).join(", ")}.`)
+  );
 });
 // A missing browser should show now, not after minutes of other suites.
 if (names.includes("wasm")) findChromedriver();
-if (names.includes("wasm") || names.includes("browser")) for (const find of [findChromium, findFirefox]) find();
+if (names.includes("wasm") || names.includes("browser"))
+  for (const find of [findChromium, findFirefox]) find();
 
 buildPackage();
 for (const [at, suite] of chosen.entries()) {

@@ -16,3 +16,6 @@ pub mod search;
 mod simd;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
+
+#[cfg(test)]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

@@ -27,7 +27,16 @@ function buildBinary(name: string, { features, maxGzipBytes }: Binary): void {
   // Keeps the builder's home folder out of the panic messages in the binary.
   const remap = JSON.stringify(`--remap-path-prefix=${cargoHome}=cargo`);
   const config = ["--config", `target.${platform}.rustflags=[${remap}]`];
-  run("cargo", ["build", "--quiet", "--locked", "--release", "--target", platform, ...selection, ...config]);
+  run("cargo", [
+    "build",
+    "--quiet",
+    "--locked",
+    "--release",
+    "--target",
+    platform,
+    ...selection,
+    ...config,
+  ]);
   const work = join(target, "bindings", name);
   bind(join(target, platform, "release/nhood.wasm"), work);
 
@@ -39,7 +48,10 @@ function buildBinary(name: string, { features, maxGzipBytes }: Binary): void {
   writeFileSync(join(pkg, "wasm", `${name}.wasm`), wasm);
   writeFileSync(join(generated, `${name}.js`), glue);
   writeFileSync(join(generated, `${name}.base64.js`), inlined);
-  writeFileSync(join(generated, `${name}.base64.d.ts`), "declare const base64: string;\nexport default base64;\n");
+  writeFileSync(
+    join(generated, `${name}.base64.d.ts`),
+    "declare const base64: string;\nexport default base64;\n",
+  );
   writeFileSync(join(generated, `${name}.bindings.d.ts`), read("web/nhood.d.ts"));
   writeFileSync(
     join(generated, `${name}.d.ts`),

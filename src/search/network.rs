@@ -115,3 +115,43 @@ fn merge(first: Entries, second: Entries) -> (Entries, Entries) {
     comparators!(entries: 1 2, 3 4, 5 6, 7 8, 9 10, 11 12, 13 14);
     (std::array::from_fn(|at| entries[at]), std::array::from_fn(|at| entries[BLOCK + at]))
 }
+
+#[cfg(test)]
+mod tests {
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+    use crate::random::Key;
+
+    /// Few distinct keys, zero among them, so that most comparisons come down to the id.
+    fn entries(key: Key) -> (Vec<f32>, Vec<u32>) {
+        let entry = |at| (key.child(at).below(6) as f32, key.child(at).bits() / 2);
+        (0..(SHORT + SLACK) as u64).map(entry).unzip()
+    }
+
+    #[wasm_bindgen_test(unsupported = test)]
+    fn sorts_lists_of_any_two_lengths() {
+        let mut network = Network::new();
+        for seed in 0..2000 {
+            let draw =
+                |index, bound: usize| Key::new(seed).child(index).below(bound as u32) as usize;
+            let lists =
+                [0, 1].map(|list| (entries(Key::new(2 * seed + list)), draw(list, SHORT + 1)));
+            let wanted = 1 + draw(2, SHORT);
+            network.sort(
+                lists.each_ref().map(|((keys, ids), len)| List { keys, ids, len: *len }),
+                wanted,
+            );
+            for (list, ((mut keys, mut ids), len)) in lists.into_iter().enumerate() {
+                let pairs = |keys: &[f32], ids: &[u32]| -> Vec<_> {
+                    keys.iter().map(|&key| key as u32).zip(ids.iter().copied()).collect()
+                };
+                let mut expected = pairs(&keys[..len], &ids);
+                expected.sort_unstable();
+                expected.truncate(wanted);
+                network.store(list, expected.len(), &mut keys, &mut ids);
+                assert_eq!(pairs(&keys[..expected.len()], &ids), expected);
+            }
+        }
+    }
+}

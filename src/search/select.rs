@@ -72,3 +72,28 @@ fn nth_smallest(strip: Strip, rank: usize) -> f32 {
     }
     largest.lanes().into_iter().fold(f32::NEG_INFINITY, |a, b| if b > a { b } else { a })
 }
+
+#[cfg(test)]
+mod tests {
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+    use crate::random::Key;
+
+    #[wasm_bindgen_test(unsupported = test)]
+    fn agrees_with_sorting_at_every_rank() {
+        for (len, distinct) in [(1, 1), (16, 5), (17, 1000), (100, 1), (100, 3), (333, 1 << 20)] {
+            let draw = |at| Key::new(len as u64).child(at).below(distinct) as f32 - 2.0;
+            let values: Vec<f32> = (0..(len + 2 * LEAF) as u64).map(draw).collect();
+            let mut sorted = values[..len].to_vec();
+            sorted.sort_by(f32::total_cmp);
+            for (rank, &value) in sorted.iter().enumerate() {
+                let copies = sorted[..rank].iter().filter(|&&other| other == value).count();
+                assert_eq!(
+                    select(&mut values.clone(), &mut values.clone(), len, rank),
+                    (value, copies)
+                );
+            }
+        }
+    }
+}
