@@ -3,6 +3,7 @@
  * its place in the result. This is in JS so that the graph, by far the largest array of a search, is
  * written once and never occupies wasm memory.
  */
+import { expectLargeArrays } from "./allocator.js";
 import { NhoodError } from "./errors.js";
 import type { Progress } from "./task.js";
 import type { Graph } from "./types.js";
@@ -22,7 +23,9 @@ export class GraphBuilder {
   constructor(
     private readonly rows: number,
     private readonly columns: number,
-  ) {}
+  ) {
+    expectLargeArrays();
+  }
 
   /** Called by the kernels, with a view of their memory. */
   reserve(indptr: Uint32Array): void {

@@ -1,4 +1,5 @@
 /** Padded neighbourhood batches. */
+import { expectLargeArrays } from "./allocator.js";
 import { type Batch, type BatchArray, BatchLayout } from "./batch.js";
 import { leaseCore } from "./core.js";
 import type { BatchLoader } from "./generated/core.bindings.js";
@@ -71,6 +72,7 @@ class Stage {
     );
     this.#padded = plan.sampling.last === "pad";
     this.#reuse = plan.reuse;
+    if (!plan.reuse) expectLargeArrays();
   }
 
   step(step: number): AnyBatch {

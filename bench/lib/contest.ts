@@ -111,7 +111,7 @@ export async function runContest(
 function start({ entry, label }: Contender, python: string, args: string[]) {
   const [command, ...flags] = entry.includes(".py:")
     ? [python, "bench/peers/serve.py"]
-    : [process.execPath, "--expose-gc", "--import", "tsx", "bench/peers/serve.ts"];
+    : [process.execPath, "--import", "tsx", "bench/peers/serve.ts"];
   const env = { ...process.env, ...ONE_THREAD };
   const child = spawn(command, [...flags, entry, ...args], {
     cwd: root,
