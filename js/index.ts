@@ -1,3 +1,4 @@
+export type { Backend } from "./backend.js";
 export type { Batch } from "./batch.js";
 export { configure } from "./binary.js";
 export { NhoodError } from "./errors.js";

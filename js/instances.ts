@@ -51,11 +51,11 @@ export function instancesOf<G extends Glue>(
   async function leaseShared(): Promise<Lease<G>> {
     const current = shared;
     const kernel = await current();
-    const release = () => {
+    const retireIfSpent = () => {
       if (shared === current && isSpent(kernel)) shared = once(create);
     };
-    release();
-    return isSpent(kernel) ? leaseShared() : { kernel, exclusive: false, release };
+    retireIfSpent();
+    return isSpent(kernel) ? leaseShared() : { kernel, exclusive: false, release: retireIfSpent };
   }
 
   async function leaseExclusive(): Promise<Lease<G>> {
@@ -73,24 +73,28 @@ export function instancesOf<G extends Glue>(
   }
 
   return async ({ what, bytes, views }) => {
-    if (bytes > ADDRESS_SPACE) {
-      const message = `${what} would take ${Math.ceil(bytes / MiB)} MiB; expected at most ${ADDRESS_SPACE / MiB} MiB`;
-      throw new NhoodError("TOO_LARGE", message);
-    }
+    refuseIfTooLarge({ what, bytes });
     const exclusive = bytes > LARGE || ((views || bytes > SMALL) && exclusiveCount < QUOTA);
     return exclusive ? leaseExclusive() : leaseShared();
   };
 }
 
+export function refuseIfTooLarge({ what, bytes }: Need): void {
+  if (bytes > ADDRESS_SPACE) {
+    const message = `${what} would take ${Math.ceil(bytes / MiB)} MiB; expected at most ${ADDRESS_SPACE / MiB} MiB`;
+    throw new NhoodError("TOO_LARGE", message);
+  }
+}
+
 function isSpent(kernel: Kernel<unknown>): boolean {
-  return kernel.trap !== undefined || kernel.memory.buffer.byteLength > RETIRE;
+  return kernel.failure !== undefined || kernel.memory.buffer.byteLength > RETIRE;
 }
 
 /**
  * When only the engine's own work is pending, Node 20 blocks its main thread until that is done, and
  * deadlocks if a background compiler then needs a garbage collection. A timer keeps the loop turning.
  */
-function holdEventLoop<T>(pending: Promise<T>): Promise<T> {
+export function holdEventLoop<T>(pending: Promise<T>): Promise<T> {
   const timer = setInterval(() => {}, 1000);
   return pending.finally(() => clearInterval(timer));
 }

@@ -13,8 +13,11 @@ export interface Handle {
 }
 
 export class Kernel<Exports> {
-  /** A trap may have left the memory in any state, so the instance is never entered again. */
-  trap: NhoodError | undefined;
+  /**
+   * Once set, every call throws this and the instance is never entered again: after a trap, which may
+   * have left the memory in any state, or when its GPU is gone.
+   */
+  failure: NhoodError | undefined;
 
   private constructor(
     readonly exports: Exports,
@@ -33,7 +36,7 @@ export class Kernel<Exports> {
   }
 
   call<T>(enter: () => T): T {
-    if (this.trap) throw this.trap;
+    if (this.failure) throw this.failure;
     try {
       return enter();
     } catch (cause) {
@@ -41,14 +44,14 @@ export class Kernel<Exports> {
       if (cause instanceof Error && "code" in cause && typeof cause.code === "string") {
         throw new NhoodError(cause.code as ErrorCode, cause.message);
       }
-      this.trap = new NhoodError("INTERNAL", `a kernel failed (${cause}); please report it`, {
+      this.failure = new NhoodError("INTERNAL", `a kernel failed (${cause}); please report it`, {
         cause,
       });
-      throw this.trap;
+      throw this.failure;
     }
   }
 
   free(handle: Handle): void {
-    if (!this.trap) this.call(() => handle.free());
+    if (!this.failure) this.call(() => handle.free());
   }
 }

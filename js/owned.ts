@@ -28,6 +28,10 @@ export class Owned<H extends Handle> {
     }
   }
 
+  get disposed(): boolean {
+    return this.#held === undefined;
+  }
+
   get lease(): Lease<unknown> {
     return (this.#held ?? disposed(this.what)).lease;
   }

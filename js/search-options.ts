@@ -1,4 +1,5 @@
 /** The options of a search, and their checks. */
+import type { Backend } from "./backend.js";
 import * as check from "./check.js";
 import { reject } from "./errors.js";
 import { DenseInput, isValues, labelsInput } from "./inputs.js";
@@ -8,6 +9,8 @@ import type { Labels, Values } from "./types.js";
 export interface IndexOptions extends Task {
   /** Default "euclidean". "cosine" is one minus the cosine of the angle. */
   metric?: "euclidean" | "cosine";
+  /** Default: wasm on the calling thread. One that is named never falls back to another. */
+  backend?: Backend;
 }
 
 export interface GraphOptions extends IndexOptions {
@@ -35,7 +38,7 @@ export interface Within {
   maxNeighbors?: number;
 }
 
-export const INDEX_KEYS = ["metric", ...TASK_KEYS];
+export const INDEX_KEYS = ["metric", "backend", ...TASK_KEYS];
 export const GRAPH_KEYS = ["groups", "includeSelf", ...INDEX_KEYS];
 
 /** Both kinds of search ask for the `k` nearest within `radius`, with either left unbounded. */
@@ -72,8 +75,31 @@ export function isCosine(metric: unknown): boolean {
   return check.choice("metric", metric, ["euclidean", "cosine"]) === "cosine";
 }
 
+/** What `src/wasm/search.rs` reads. */
+export interface GraphPlan extends Reach, Groups {
+  points: DenseInput;
+  cosine: boolean;
+  includeSelf: boolean;
+}
+
+export function planGraph(kind: SearchKind, points: DenseInput, given: check.Fields): GraphPlan {
+  const includeSelf = check.flag("includeSelf", given.includeSelf);
+  return {
+    points,
+    ...kind.reach(given),
+    cosine: isCosine(given.metric),
+    includeSelf,
+    ...planGroups(given.groups),
+  };
+}
+
 /** Without `categories`, the codes are arbitrary numbers. */
-export function groupsInput(groups: unknown): { codes?: DenseInput; categories?: number } {
+interface Groups {
+  codes?: DenseInput;
+  categories?: number;
+}
+
+function planGroups(groups: unknown): Groups {
   if (groups === undefined) return {};
   if (isValues(groups)) return { codes: DenseInput.vector("groups", groups) };
   if (check.isObject(groups) && "codes" in groups) return labelsInput("groups", groups);

@@ -1,20 +1,21 @@
 /** Neighbour graphs and indexes. */
+import { type Backend, searcherOf } from "./backend.js";
 import * as check from "./check.js";
-import { leaseCore } from "./core.js";
 import type { SearchIndex } from "./generated/core.bindings.js";
 import { GraphBuilder } from "./graph-builder.js";
 import { DenseInput } from "./inputs.js";
+import type { Need } from "./instances.js";
 import { Owned } from "./owned.js";
 import { type Resource, resource } from "./resource.js";
 import {
   GRAPH_KEYS,
   type GraphOptions,
-  groupsInput,
   INDEX_KEYS,
   type IndexOptions,
   isCosine,
   NEAREST,
   type Nearest,
+  planGraph,
   type SearchKind,
   WITHIN,
   type Within,
@@ -25,7 +26,7 @@ import type { Dense, Graph } from "./types.js";
 /** `data` holds the distances. Each row is ordered by (distance, id). */
 export interface SearchResult extends Graph {
   /** What ran. `recall` is 1 for exact search. */
-  info: { backend: "wasm" | "workers" | "webgpu"; method: string; recall: number };
+  info: { backend: Backend["kind"]; method: string; recall: number };
 }
 
 /** Results have a row for each query and a column for each indexed point. */
@@ -49,22 +50,22 @@ export async function createIndex(points: Dense, options: IndexOptions = {}): Pr
   const input = DenseInput.matrix("points", points);
   const given = check.options("options", options, INDEX_KEYS);
   const [cosine, progress] = [isCosine(given.metric), new Progress(given)];
-  const lease = await leaseFor(input);
-  const index = await Owned.build("index", lease, async () => {
-    const { kernel } = lease;
-    return progress.run<SearchIndex>(kernel, () => kernel.exports.SearchIndex.build(input, cosine));
-  });
+  const { kind, open } = searcherOf(given.backend);
+  const { lease, engine } = await open(needOf(input));
+  const index = await Owned.build("index", lease, () =>
+    progress.run<SearchIndex>(lease.kernel, () => engine.buildIndex(input, cosine)),
+  );
   try {
     progress.report(1);
   } catch (error) {
     index.dispose();
     throw error;
   }
-  return indexOver(index, input.rows);
+  return indexOver(index, input.rows, kind);
 }
 
 /** Apart from `createIndex`, whose variables its closures would otherwise keep alive. */
-function indexOver(index: Owned<SearchIndex>, size: number): Index {
+function indexOver(index: Owned<SearchIndex>, size: number, backend: Backend["kind"]): Index {
   const search = (kind: SearchKind) => async (queries: unknown, options: unknown) => {
     const input = DenseInput.matrix("queries", queries);
     const given = check.options("options", options, [...kind.keys, ...TASK_KEYS]);
@@ -73,7 +74,7 @@ function indexOver(index: Owned<SearchIndex>, size: number): Index {
     const method = await progress.run<string>(index.lease.kernel, () =>
       index.call((handle) => handle.query(input, k, radius, builder)),
     );
-    return finish(builder, method, progress);
+    return finish(builder, { backend, method }, progress);
   };
   return { nearest: search(NEAREST), within: search(WITHIN), ...resource(() => index.dispose()) };
 }
@@ -85,35 +86,25 @@ async function searchGraph(
 ): Promise<SearchResult> {
   const input = DenseInput.matrix("points", points);
   const given = check.options("options", options, [...kind.keys, ...GRAPH_KEYS]);
-  const [{ k, radius }, progress] = [kind.reach(given), new Progress(given)];
-  const [cosine, includeSelf] = [
-    isCosine(given.metric),
-    check.flag("includeSelf", given.includeSelf),
-  ];
-  const { codes, categories } = groupsInput(given.groups);
+  const [plan, progress] = [planGraph(kind, input, given), new Progress(given)];
   const builder = new GraphBuilder(input.rows, input.rows);
-  const { kernel, release } = await leaseFor(input);
-  const start = () =>
-    new kernel.exports.GraphSearch(input, cosine, includeSelf, codes, categories).run(
-      k,
-      radius,
-      builder,
-    );
-  const method = await progress.run<string>(kernel, start).finally(release);
-  return finish(builder, method, progress);
+  const { kind: backend, open } = searcherOf(given.backend);
+  const { lease, engine } = await open(needOf(input));
+  const running = progress.run<string>(lease.kernel, () => engine.searchGraph(plan, builder));
+  return finish(builder, { backend, method: await running.finally(lease.release) }, progress);
 }
 
 /** Each point takes its coordinates, its id, and two floats of scratch while the tree is built. */
-function leaseFor({ rows, columns }: DenseInput): ReturnType<typeof leaseCore> {
-  return leaseCore({ what: "points", bytes: 4 * rows * (columns + 3) });
+function needOf({ rows, columns }: DenseInput): Need {
+  return { what: "points", bytes: 4 * rows * (columns + 3) };
 }
 
 async function finish(
   builder: GraphBuilder,
-  method: string,
+  ran: { backend: Backend["kind"]; method: string },
   progress: Progress,
 ): Promise<SearchResult> {
   const graph = await builder.finish(progress);
   progress.report(1);
-  return { ...graph, info: { backend: "wasm", method, recall: 1 } };
+  return { ...graph, info: { ...ran, recall: 1 } };
 }

@@ -19,8 +19,8 @@ const SLICE_MS = 25;
 const PROGRESS_STEP = 0.01;
 
 /** A paced Rust kernel (`src/wasm/job.rs`). */
-interface Job extends Handle {
-  advance(): unknown;
+export interface Job extends Handle {
+  advance(waker: { wake(): void }): unknown;
   progress(): number;
 }
 
@@ -56,7 +56,7 @@ export class Progress {
 
   /** Lets the event loop run, if it is time. */
   async breathe(): Promise<void> {
-    while (performance.now() - sliceStart > SLICE_MS) await eventLoopTurn();
+    while (sliceIsOver()) await eventLoopTurn();
     this.#throwIfAborted();
   }
 
@@ -64,12 +64,19 @@ export class Progress {
   async run<T>(kernel: Kernel<unknown>, start: () => Job): Promise<T> {
     this.report(0);
     const job = kernel.call(start);
+    const waker = { wake() {} };
     try {
       for (;;) {
-        const result = kernel.call(() => job.advance());
+        // Not `breathe`: between its check and the job, every other running call could take a turn.
+        while (sliceIsOver()) await eventLoopTurn();
+        this.#throwIfAborted();
+        const woken = new Promise<void>((wake) => {
+          waker.wake = wake;
+        });
+        const result = kernel.call(() => job.advance(waker));
         if (result !== undefined) return result as T;
         this.report(0.99 * job.progress());
-        await this.breathe();
+        await woken;
       }
     } finally {
       kernel.free(job);
@@ -79,6 +86,10 @@ export class Progress {
   #throwIfAborted(): void {
     if (this.#signal?.aborted) throw this.#signal.reason;
   }
+}
+
+function sliceIsOver(): boolean {
+  return performance.now() - sliceStart > SLICE_MS;
 }
 
 /** `setTimeout` would wait 4 ms in a browser, and a second in a background tab. */

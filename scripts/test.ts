@@ -1,7 +1,13 @@
 /** `npm test -- [suite ...]`: builds the package, then runs the named suites, or all of them. */
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { chromiumFlags, findChromedriver, findChromium, findFirefox } from "./lib/browsers.js";
+import {
+  chromiumFlags,
+  findChromedriver,
+  findChromium,
+  findFirefox,
+  vulkanEnvironment,
+} from "./lib/browsers.js";
 import { buildPackage } from "./lib/package.js";
 import { root, target } from "./lib/project.js";
 import { prepareReferences } from "./lib/references.js";
@@ -9,6 +15,8 @@ import { run, runTool, stop, which } from "./lib/shell.js";
 import { useRuff, useTestDriver } from "./lib/toolchain.js";
 
 const NODE_TEST = ["--test", "--test-reporter=spec", "--test-timeout=600000"];
+
+const BROWSER_TEST = ["--import", "tsx", ...NODE_TEST, "--test-concurrency=1"];
 
 const suites: Record<string, () => void> = {
   lint() {
@@ -34,28 +42,13 @@ const suites: Record<string, () => void> = {
   },
 
   rust() {
-    run("cargo", ["test", "--locked", "--all-features"]);
+    run("cargo", ["test", "--locked"]);
   },
 
   wasm() {
-    useTestDriver("wasm-pack");
     useTestDriver("geckodriver");
-    const capabilities = join(target, "webdriver.json");
-    mkdirSync(target, { recursive: true });
-    writeFileSync(
-      capabilities,
-      JSON.stringify({
-        "goog:chromeOptions": { binary: findChromium(), args: chromiumFlags() },
-        "moz:firefoxOptions": { binary: findFirefox() },
-      }),
-    );
-    const env = {
-      WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities,
-      WASM_BINDGEN_TEST_TIMEOUT: "300",
-    };
-    const test = ["test", "--headless", "--mode", "no-install"];
-    run("wasm-pack", [...test, "--chrome", "--chromedriver", findChromedriver()], env);
-    run("wasm-pack", [...test, "--firefox", "--geckodriver", which("geckodriver") ?? ""], env);
+    wasmPackTest(["--chrome", "--chromedriver", findChromedriver()]);
+    wasmPackTest(["--firefox", "--geckodriver", which("geckodriver") ?? ""]);
   },
 
   node() {
@@ -64,15 +57,33 @@ const suites: Record<string, () => void> = {
   },
 
   browser() {
-    run(process.execPath, [
-      "--import",
-      "tsx",
-      ...NODE_TEST,
-      "--test-concurrency=1",
-      ...testsIn("tests/browser"),
-    ]);
+    run(process.execPath, [...BROWSER_TEST, ...testsIn("tests/browser")]);
+  },
+
+  gpu() {
+    if (process.env.NHOOD_SKIP_GPU) return console.log("Skipped, because NHOOD_SKIP_GPU is set.");
+    const kernels = ["--features", "gpu", "--test", "kernels", "--", "gpu::"];
+    run("cargo", ["test", "--locked", ...kernels], vulkanEnvironment());
+    wasmPackTest(["--chrome", "--chromedriver", findChromedriver(), ".", ...kernels]);
+    run(process.execPath, [...NODE_TEST, ...testsIn("tests/gpu")], vulkanEnvironment());
+    run(process.execPath, [...BROWSER_TEST, ...testsIn("tests/gpu-browser")]);
   },
 };
+
+function wasmPackTest(args: string[]): void {
+  useTestDriver("wasm-pack");
+  const capabilities = join(target, "webdriver.json");
+  const chromium = { binary: findChromium(), args: chromiumFlags() };
+  writeFileSync(
+    capabilities,
+    JSON.stringify({
+      "goog:chromeOptions": chromium,
+      "moz:firefoxOptions": { binary: findFirefox() },
+    }),
+  );
+  const env = { WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities, WASM_BINDGEN_TEST_TIMEOUT: "300" };
+  run("wasm-pack", ["test", "--headless", "--mode", "no-install", ...args], env);
+}
 
 function testsIn(folder: string): string[] {
   const files = readdirSync(join(root, folder)).filter((file) => file.endsWith(".test.mjs"));
@@ -86,9 +97,9 @@ const chosen = names.map((name) => {
   );
 });
 // A missing browser should show now, not after minutes of other suites.
-if (names.includes("wasm")) findChromedriver();
-if (names.includes("wasm") || names.includes("browser"))
-  for (const find of [findChromium, findFirefox]) find();
+if (names.some((name) => ["wasm", "browser", "gpu"].includes(name))) {
+  for (const find of [findChromium, findChromedriver, findFirefox]) find();
+}
 
 buildPackage();
 for (const [at, suite] of chosen.entries()) {

@@ -8,6 +8,8 @@ pub enum Error {
     OutOfRange(String),
     TooManyNeighbors(String),
     TooLarge(String),
+    GpuLost(String),
+    Internal(String),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -21,6 +23,8 @@ impl Error {
             Self::OutOfRange(message) => ("OUT_OF_RANGE", message),
             Self::TooManyNeighbors(message) => ("TOO_MANY_NEIGHBORS", message),
             Self::TooLarge(message) => ("TOO_LARGE", message),
+            Self::GpuLost(message) => ("GPU_LOST", message),
+            Self::Internal(message) => ("INTERNAL", message),
         }
     }
 }

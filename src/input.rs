@@ -60,9 +60,9 @@ pub trait Reader {
 
 impl<T: Copy + Into<f64>> Reader for Array2<T> {
     fn read(&self, rows: &Selection, columns: &Selection, out: &mut [f64]) -> bool {
-        let width = columns.count();
-        for (at, value) in out.iter_mut().enumerate() {
-            *value = self[[rows.get(at / width), columns.get(at % width)]].into();
+        for (row, out) in out.chunks_mut(columns.count().max(1)).enumerate() {
+            let row = self.row(rows.get(row));
+            out.iter_mut().enumerate().for_each(|(at, value)| *value = row[columns.get(at)].into());
         }
         true
     }

@@ -2,10 +2,12 @@
 //! ([`batch`]). `docs/architecture.md` is the map.
 //!
 //! Everything but `wasm` builds natively. Long work is written as `async` functions that pause
-//! through a [`pace::Pacer`]; there is no I/O and no executor behind them.
+//! through a [`pace::Pacer`]; there is no executor behind them.
 
 pub mod batch;
 pub mod error;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 pub mod graph;
 pub mod input;
 pub mod matrix;

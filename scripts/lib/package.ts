@@ -21,8 +21,8 @@ export function buildPackage(): void {
   cpSync(generated, join(pkg, "generated"), { recursive: true });
 }
 
-function buildBinary(name: string, { features, maxGzipBytes }: Binary): void {
-  const selection = ["--no-default-features", "--features", features.join(",")];
+function buildBinary(name: string, { features, maxGzipBytes, shadows = [] }: Binary): void {
+  const selection = ["--lib", "--no-default-features", "--features", features.join(",")];
   const platform = "wasm32-unknown-unknown";
   // Keeps the builder's home folder out of the panic messages in the binary.
   const remap = JSON.stringify(`--remap-path-prefix=${cargoHome}=cargo`);
@@ -42,7 +42,7 @@ function buildBinary(name: string, { features, maxGzipBytes }: Binary): void {
 
   const read = (file: string) => readFileSync(join(work, file), "utf8");
   const wasm = readFileSync(join(work, "optimised.wasm"));
-  const glue = glueFactory(read("nhood.js"));
+  const glue = glueFactory(read("nhood.js"), shadows);
   // Base64 hides a binary's repeats from a server's gzip, at a cost of a third, so compress first.
   const inlined = `export default "${gzipSync(wasm, { level: 9 }).toString("base64")}";\n`;
   writeFileSync(join(pkg, "wasm", `${name}.wasm`), wasm);
@@ -56,7 +56,7 @@ function buildBinary(name: string, { features, maxGzipBytes }: Binary): void {
   writeFileSync(
     join(generated, `${name}.d.ts`),
     `import type * as bindings from "./${name}.bindings.js";\n` +
-      "export default function createGlue(): typeof bindings & typeof bindings.default;\n",
+      "export default function createGlue(scope?: object): typeof bindings & typeof bindings.default;\n",
   );
 
   const size = gzipSync(glue + inlined, { level: 9 }).length;
@@ -81,9 +81,10 @@ function bind(compiled: string, work: string): void {
 
 /**
  * wasm-bindgen's glue holds one instance. Inside a function, it holds one for each call. The
- * parameters hide the globals with which the glue would fetch its own binary. It never does here,
+ * first three names hide the globals with which the glue would fetch its own binary. It never does here,
  * and Node takes 20 ms to set them up.
  */
-function glueFactory(glue: string): string {
-  return `export default function createGlue(document, Request, Response) {\n${glue}\nreturn wasm_bindgen;\n}\n`;
+function glueFactory(glue: string, shadows: string[]): string {
+  const names = ["document", "Request", "Response", ...shadows].join(", ");
+  return `export default function createGlue({ ${names} } = {}) {\n${glue}\nreturn wasm_bindgen;\n}\n`;
 }

@@ -8,6 +8,8 @@ export interface Binary {
   features: string[];
   /** For the module that holds the inlined binary, together with its glue. */
   maxGzipBytes: number;
+  /** Globals that the glue takes from the argument of its factory instead. */
+  shadows?: string[];
 }
 
 interface Manifest {

@@ -2,7 +2,7 @@
 
 use super::field::Field;
 use super::neighborhoods::{Neighborhoods, Overflow, SLACK};
-use super::passes::{Population, Sampling, Stream, Tail};
+use super::passes::{Population, Sampling};
 use super::sampler::Sampler;
 use crate::error::Result;
 use crate::graph::{Graph, Order, sort_rows};
@@ -70,13 +70,11 @@ impl Loader {
         &self.batch
     }
 
-    /// Refills the batch with a step's cells, and returns how many they are. Under [`Tail::Pad`] the
+    /// Refills the batch with a step's cells, and returns how many they are. Under [`super::Tail::Pad`] the
     /// remaining rows are filled too.
     pub fn load_step(&mut self, step: u64) -> Result<usize> {
         let size = self.sampler.batch(step, &mut self.batch.ids)?;
-        let rows =
-            if self.sampler.sampling().last == Tail::Pad { self.sampler.rows() } else { size };
-        self.gather(rows, step / self.sampler.batches() as u64);
+        self.gather(self.sampler.rows_for(size), self.sampler.salt(step));
         Ok(size)
     }
 
@@ -88,13 +86,12 @@ impl Loader {
         }
         // Only now, so that a bad id leaves the previous batch whole.
         self.batch.ids[..ids.len()].copy_from_slice(&self.batch.starts[..ids.len()]);
-        self.gather(ids.len(), 0);
+        self.gather(ids.len(), self.sampler.salt(0));
         Ok(())
     }
 
-    fn gather(&mut self, rows: usize, epoch: u64) {
-        let (salt, batch) =
-            (self.sampler.sampling().key(Stream::Neighbors, epoch).bits(), &mut self.batch);
+    fn gather(&mut self, rows: usize, salt: u32) {
+        let batch = &mut self.batch;
         self.neighborhoods.gather(batch, rows, salt);
         for (field, out) in self.cells.iter().zip(&mut batch.cells) {
             field.gather(&batch.ids[..rows], out);

@@ -17,6 +17,23 @@ pub enum Overflow {
     Sample,
 }
 
+impl Overflow {
+    /// K: the `width` that was asked for, if this policy allows it, or else the largest degree.
+    pub(crate) fn width(self, graph: &Graph, width: Option<usize>) -> Result<usize> {
+        let degrees = (0..graph.rows()).map(|row| graph.row(row).len());
+        let largest = degrees.clone().max().unwrap_or(0);
+        let width = width.unwrap_or(largest);
+        if self == Self::Error && largest > width {
+            let row = degrees.take_while(|&degree| degree < largest).count();
+            fail!(
+                TooManyNeighbors,
+                "graph has {largest} neighbours in row {row}; expected at most maxNeighbors = {width}, or overflow: \"first\" or \"sample\""
+            );
+        }
+        Ok(width)
+    }
+}
+
 /// Rows are written in whole quads, so the arrays that hold them need this much spare at the end.
 pub const SLACK: usize = 3;
 
@@ -29,16 +46,7 @@ pub struct Neighborhoods {
 
 impl Neighborhoods {
     pub fn new(mut graph: Graph, width: Option<usize>, overflow: Overflow) -> Result<Self> {
-        let degrees = (0..graph.rows()).map(|row| graph.row(row).len());
-        let largest = degrees.clone().max().unwrap_or(0);
-        let width = width.unwrap_or(largest);
-        if overflow == Overflow::Error && largest > width {
-            let row = degrees.take_while(|&degree| degree < largest).count();
-            fail!(
-                TooManyNeighbors,
-                "graph has {largest} neighbours in row {row}; expected at most maxNeighbors = {width}, or overflow: \"first\" or \"sample\""
-            );
-        }
+        let width = overflow.width(&graph, width)?;
         // Every row is read as if it were full, the last one too.
         let padded = graph.indices.len().saturating_add(width + SLACK);
         memory::pad(&mut graph.indices, padded, 0, "graph")?;

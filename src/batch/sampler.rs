@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use super::passes::{Passes, Population, Sampling, Tail};
+use super::passes::{Passes, Population, Sampling, Stream, Tail};
 use crate::error::{Result, fail};
 use crate::matrix::NONE;
 use crate::memory;
@@ -59,6 +59,16 @@ impl Sampler {
         } else {
             share.div_ceil(rows.max(1))
         }
+    }
+
+    /// The rows of a batch that holds `size` ids.
+    pub fn rows_for(&self, size: usize) -> usize {
+        if self.sampling().last == Tail::Pad { self.rows() } else { size }
+    }
+
+    /// What decides the neighbours that [`super::Overflow::Sample`] keeps at a step.
+    pub fn salt(&self, step: u64) -> u32 {
+        self.sampling().key(Stream::Neighbors, step / self.batches().max(1) as u64).bits()
     }
 
     /// Writes a step's ids to the start of `out`, which holds [`Self::rows`], and pads the rest.

@@ -3,8 +3,11 @@
 //! Search finishes rows in spatial order, not by id. Handing them over in small blocks lets the
 //! receiver write each straight to its final place, so the whole graph never exists in wasm memory.
 
+use std::ops::Range;
+
 use super::Graph;
 use crate::error::{Error, Result};
+use crate::memory;
 
 /// `indices` and `data` then stay under 2 GiB each, the most that Chromium gives a typed array.
 pub const MAX_EDGES: usize = 500_000_000;
@@ -34,34 +37,44 @@ pub trait RowSink {
 /// The sink for native callers.
 pub struct Collector {
     columns: usize,
-    rows: Vec<Vec<(u32, f32)>>,
+    /// Where each row lies among the edges, which are in the order that they came.
+    rows: Vec<Range<usize>>,
+    neighbors: Vec<u32>,
+    distances: Vec<f32>,
 }
 
 impl Collector {
     pub fn new(rows: usize, columns: usize) -> Self {
-        Self { columns, rows: vec![Vec::new(); rows] }
+        Self { columns, rows: vec![0..0; rows], neighbors: Vec::new(), distances: Vec::new() }
     }
 
     pub fn into_graph(self) -> Graph {
-        let mut indptr = vec![0];
-        for row in &self.rows {
-            indptr.push(indptr[indptr.len() - 1] + row.len() as u32);
+        let (mut indptr, edges) = (vec![0], self.neighbors.len());
+        let (mut indices, mut data) = (Vec::with_capacity(edges), Vec::with_capacity(edges));
+        for row in self.rows {
+            indices.extend(&self.neighbors[row.clone()]);
+            data.extend(&self.distances[row]);
+            indptr.push(indices.len() as u32);
         }
-        let (indices, data) = self.rows.into_iter().flatten().unzip();
         Graph { columns: self.columns, indptr, indices, data }
     }
 }
 
 impl RowSink for Collector {
-    fn reserve(&mut self, _indptr: &[u32]) -> Result<()> {
-        Ok(())
+    fn reserve(&mut self, indptr: &[u32]) -> Result<()> {
+        let edges = indptr[indptr.len() - 1] as usize;
+        memory::reserve(&mut self.neighbors, edges, "the graph")?;
+        memory::reserve(&mut self.distances, edges, "the graph")
     }
 
     fn accept(&mut self, rows: Rows) -> Result<()> {
-        let mut edges = rows.neighbors.iter().copied().zip(rows.distances.iter().copied());
+        let mut end = self.neighbors.len();
         for (&id, &degree) in rows.ids.iter().zip(rows.degrees) {
-            self.rows[id as usize] = edges.by_ref().take(degree as usize).collect();
+            end += degree as usize;
+            self.rows[id as usize] = end - degree as usize..end;
         }
+        self.neighbors.extend(rows.neighbors);
+        self.distances.extend(rows.distances);
         Ok(())
     }
 }

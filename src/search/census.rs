@@ -3,22 +3,14 @@
 //! A sample of rows clears almost every search at once. Only when the sample looks dangerous are
 //! all rows counted, unsorted, until the limit is passed. So a refusal is never an estimate.
 
-use super::goal::Goal;
+use super::cloud::Pairing;
 use super::leaves::LEAF;
-use super::tree::Tree;
 use crate::error::Result;
 use crate::graph::{MAX_EDGES, too_many_edges};
 use crate::pace::Pacer;
 
 /// One row in this many is sampled.
 const SAMPLING: usize = 1024;
-
-/// One tree of queries against one tree of points.
-pub struct Pairing<'a> {
-    pub points: &'a Tree,
-    pub queries: &'a Tree,
-    pub goal: Goal,
-}
 
 /// `allowed` is how many points the rows may find in all.
 pub async fn check(pairings: &[Pairing<'_>], allowed: usize, pacer: &Pacer) -> Result<()> {
@@ -36,7 +28,7 @@ pub async fn check(pairings: &[Pairing<'_>], allowed: usize, pacer: &Pacer) -> R
 /// Whether every `step`-th query finds more than `allowed` points in all.
 async fn exceeds(pairings: &[Pairing<'_>], step: usize, allowed: usize, pacer: &Pacer) -> bool {
     let (mut found, mut at, mut query) = (0, 0, Vec::new());
-    for Pairing { points, queries, goal } in pairings {
+    for Pairing { points, queries, goal, .. } in pairings {
         while at < queries.leaves.len {
             query.clear();
             query.extend(queries.leaf(at / LEAF, queries.dims()).point(at % LEAF));

@@ -28,7 +28,7 @@ pub enum Metric {
 
 impl Metric {
     #[inline(always)]
-    pub(super) fn keys(self, squared: Quad<f32>) -> Quad<f32> {
+    pub(crate) fn keys(self, squared: Quad<f32>) -> Quad<f32> {
         match self {
             Self::Euclidean => squared.sqrt(),
             // Rounding must not take opposite vectors past a distance of 2.
@@ -37,13 +37,13 @@ impl Metric {
     }
 
     #[inline(always)]
-    pub(super) fn key(self, squared: f32) -> f32 {
+    pub(crate) fn key(self, squared: f32) -> f32 {
         self.keys(Quad::splat(squared)).lanes()[0]
     }
 
     /// A finite squared distance that is at least that of any point whose key is at most `key`.
     #[inline(always)]
-    pub(super) fn ceiling(self, key: f32) -> f32 {
+    pub(crate) fn ceiling(self, key: f32) -> f32 {
         let squared = if self == Self::Euclidean { key * key } else { key };
         let ceiling = squared * 1.0001;
         if ceiling < f32::MAX { ceiling } else { f32::MAX }

@@ -1,115 +1,108 @@
-//! One set of points, ready to be searched by whichever method suits it.
+//! Points prepared once, and searched for points that are not their own.
 
-use super::candidates::Candidates;
-use super::census::Pairing;
-use super::descent::Descent;
-use super::flat::FlatScan;
-use super::frame::{Frame, Metric, for_each_point};
-use super::goal::Goal;
+use super::backend::Backend;
+use super::cloud::Cloud;
+use super::frame::{Metric, for_each_point};
 use super::leaves::Leaves;
-use super::sketch::Sketch;
 use super::tree::Tree;
-use super::walk::Walk;
-use super::writer::RowWriter;
-use super::{Method, Reach};
-use crate::error::Result;
+use super::writer::{OwnId, RowWriter};
+use super::{BUILD_SHARE, Method, Reach, census, check_shape, reserve_rows};
+use crate::error::{Result, fail};
+use crate::graph::{MAX_EDGES, RowSink, too_many_edges};
 use crate::input::{Input, Selection};
+use crate::memory;
 use crate::pace::Pacer;
 
-/// Up to this many dimensions the tree always wins.
-const MAX_TREE_DIMS: usize = 4;
-
-/// The flat scan passes about this many leaves in the time that a descent takes for one.
-const FLAT_ADVANTAGE: usize = 6;
-
-/// Descents that are tried to see how well the tree prunes, and their `k`.
-const TRIALS: usize = 16;
-
-pub struct Index {
-    pub(super) frame: Frame,
-    pub(super) tree: Tree,
-    /// Present if the flat scan was chosen.
-    sketch: Option<Sketch>,
+pub struct Index<B: Backend> {
+    backend: B,
+    cloud: Cloud,
+    prepared: B::Prepared,
 }
 
-impl Index {
-    pub async fn new(points: &Input, metric: Metric, pacer: &Pacer) -> Result<Self> {
-        super::check_shape(points)?;
+impl<B: Backend> Index<B> {
+    pub async fn new(backend: B, points: &Input, metric: Metric, pacer: &Pacer) -> Result<Self> {
+        check_shape(points)?;
         pacer.stage(points.rows, 1.0);
-        Self::of_rows(points, &Selection::Range(0..points.rows), metric, pacer).await
+        let cloud = Cloud::new(points, &Selection::Range(0..points.rows), metric, pacer).await?;
+        let prepared = backend.prepare(std::slice::from_ref(&cloud), pacer).await?;
+        Ok(Self { backend, cloud, prepared })
     }
 
-    /// Advances `pacer` by one item a row.
-    pub(super) async fn of_rows(
-        points: &Input,
-        rows: &Selection<'_>,
-        metric: Metric,
+    pub fn method(&self) -> Method {
+        B::method(&self.prepared, 0)
+    }
+
+    /// Delivers the neighbours of each query among the points.
+    pub async fn query(
+        &self,
+        queries: &Input,
+        reach: Reach,
+        sink: &mut dyn RowSink,
         pacer: &Pacer,
-    ) -> Result<Self> {
-        let name = &points.name;
-        let mut leaves = Leaves::with_capacity(rows.count(), points.columns, name)?;
-        let frame = Frame::fit(points, rows, metric, pacer).await?;
-        for_each_point(points, rows, metric, pacer, |id, point| {
-            leaves.push(id, frame.place(point));
+    ) -> Result<()> {
+        let (name, columns, dims) = (&queries.name, queries.columns, self.cloud.tree.dims());
+        if columns != dims {
+            fail!(
+                InvalidArgument,
+                "{name} has {columns} columns; expected {dims}, as the index has"
+            );
+        }
+        let (rows, degree) = (Selection::Range(0..queries.rows), reach.k.min(self.cloud.size()));
+        if reach.radius == f64::INFINITY {
+            reserve_rows(queries.rows, &[(rows.clone(), degree)], sink, pacer).await?;
+        }
+
+        pacer.stage(queries.rows, BUILD_SHARE);
+        let (mut leaves, mut remote) =
+            (Leaves::with_capacity(queries.rows, dims, name)?, Vec::new());
+        for_each_point(queries, &rows, self.cloud.frame.metric, pacer, |row, query| {
+            match self.cloud.frame.remote_distance(query).map(|distance| distance as f32) {
+                None => leaves.push(row, self.cloud.frame.place(query)),
+                Some(distance) if distance > reach.radius as f32 || degree == 0 => {}
+                Some(f32::INFINITY) => {
+                    fail!(OutOfRange, "{name} is too far from the points in row {row}; expected distances that fit float32")
+                }
+                Some(distance) => {
+                    memory::reserve(&mut remote, 1, name)?;
+                    remote.push((row, distance));
+                }
+            }
             Ok(())
         })
         .await?;
         let tree = Tree::build(leaves, name, pacer).await?;
-        let sketch = match prunes_well(&tree, metric, pacer).await? {
-            true => None,
-            false => Some(Sketch::new(&tree.leaves, name, pacer).await?),
-        };
-        Ok(Self { frame, tree, sketch })
-    }
+        let allowed = MAX_EDGES
+            .checked_sub(remote.len().saturating_mul(degree))
+            .ok_or_else(too_many_edges)?;
+        let pairings = [self.cloud.pair(&tree, reach)];
+        census::check(&pairings, allowed, pacer).await?;
 
-    pub fn size(&self) -> usize {
-        self.tree.leaves.len
-    }
-
-    pub fn method(&self) -> Method {
-        if self.sketch.is_some() { Method::Flat } else { Method::KdTree }
-    }
-
-    pub(super) fn pair<'a>(&'a self, queries: &'a Tree, reach: Reach) -> Pairing<'a> {
-        let (k, limit) = (reach.k.min(self.size()).max(1), self.frame.key_limit(reach.radius));
-        Pairing { points: &self.tree, queries, goal: Goal { metric: self.frame.metric, k, limit } }
-    }
-
-    /// Writes a row for each of `queries`, and advances `pacer` by one item a row.
-    pub(super) async fn search(
-        &self,
-        queries: &Tree,
-        reach: Reach,
-        out: &mut RowWriter<'_>,
-        pacer: &Pacer,
-    ) -> Result<()> {
-        let Pairing { points, goal, .. } = self.pair(queries, reach);
-        out.unit = self.frame.unit();
-        match &self.sketch {
-            Some(sketch) => FlatScan::new(points, sketch, goal).run(queries, out, pacer).await,
-            None => Walk::new(points, goal).run(queries, out, pacer).await,
-        }
+        pacer.stage(queries.rows, 1.0);
+        let mut out = RowWriter::new(sink, OwnId::Foreign);
+        write_remote_rows(&remote, degree, &mut out, pacer).await?;
+        self.backend.search(&self.prepared, &pairings, &mut out, pacer).await?;
+        out.flush()
     }
 }
 
-/// The dimension alone does not tell: real embeddings often lie near a low-dimensional surface.
-/// This counts work instead of timing it, so the choice is the same on every run.
-async fn prunes_well(tree: &Tree, metric: Metric, pacer: &Pacer) -> Result<bool> {
-    let (dims, leaves) = (tree.dims(), tree.leaves.count());
-    if dims <= MAX_TREE_DIMS || leaves < TRIALS {
-        return Ok(true);
+/// A query that has one distance to all the points gets the lowest ids.
+async fn write_remote_rows(
+    remote: &[(u32, f32)],
+    degree: usize,
+    out: &mut RowWriter<'_>,
+    pacer: &Pacer,
+) -> Result<()> {
+    if remote.is_empty() {
+        return Ok(());
     }
-    let mut best = Candidates::new(Goal { metric, k: TRIALS, limit: f32::INFINITY });
-    let (mut descent, mut visited) = (Descent::default(), 0);
-    for trial in 0..TRIALS {
-        let leaf = tree.leaf(leaves / TRIALS * trial, dims);
-        let query: Vec<f32> = leaf.point(0).collect();
-        let work = descent.search(tree, &query, dims, &mut best)?;
-        visited += work;
-        if visited > TRIALS * leaves / FLAT_ADVANTAGE {
-            return Ok(false);
-        }
-        pacer.spend(work * tree.visit_cost()).await;
+    let mut ids = memory::with_capacity(degree, "a row")?;
+    ids.extend(0..degree as u32);
+    let keys = memory::filled(degree, 1.0, "a row", pacer).await?;
+    for &(row, distance) in remote {
+        out.unit = distance;
+        out.push(row, (&ids, &keys))?;
+        pacer.advance(1);
+        pacer.spend(30 + 4 * degree).await;
     }
-    Ok(true)
+    Ok(())
 }

@@ -67,7 +67,7 @@ pub fn pack_within(
 
 /// Fills the last leaf. As a coordinate it is a NaN, which fails every comparison; as an id it is
 /// larger than any other.
-const PADDING: f32 = f32::from_bits(i32::MAX as u32);
+pub const PADDING: f32 = f32::from_bits(i32::MAX as u32);
 
 pub struct Leaves {
     pub dims: usize,

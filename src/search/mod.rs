@@ -4,27 +4,32 @@
 //! Queries are sorted the same way, and answered by a [`walk`] of the tree or by a [`flat`] scan.
 //! Both give each row in (distance, id) order, and the same bits.
 
+mod backend;
 mod candidates;
 mod census;
+pub(crate) mod cloud;
+mod cpu;
 mod descent;
 mod dims;
 mod flat;
 mod frame;
-mod goal;
+pub(crate) mod goal;
 mod groups;
 mod index;
-mod leaves;
+pub(crate) mod leaves;
 mod network;
 mod packet;
-mod query;
 mod select;
 mod sketch;
 mod slots;
 mod split;
-mod tree;
+pub(crate) mod tree;
 mod walk;
-mod writer;
+pub(crate) mod writer;
 
+pub use backend::Backend;
+use cloud::Cloud;
+pub use cpu::Cpu;
 pub use frame::Metric;
 use groups::Groups;
 pub use groups::label_by_value;
@@ -66,7 +71,8 @@ pub struct GraphOptions {
 }
 
 /// Delivers the neighbours of each point among the others. Returns what ran on the largest group.
-pub async fn neighbor_graph(
+pub async fn neighbor_graph<B: Backend>(
+    backend: &B,
     points: &Input,
     options: &GraphOptions,
     sink: &mut dyn RowSink,
@@ -98,12 +104,13 @@ pub async fn neighbor_graph(
 
     pacer.stage(points.rows, BUILD_SHARE);
     frame::for_each_point(points, &Selection::List(loners), metric, pacer, |_, _| Ok(())).await?;
-    let mut indexes = memory::with_capacity(selections.len(), "groups")?;
+    let mut clouds = memory::with_capacity(selections.len(), "groups")?;
     for rows in &selections {
-        indexes.push(Index::of_rows(points, rows, metric, pacer).await?);
+        clouds.push(Cloud::new(points, rows, metric, pacer).await?);
     }
-    let pairings: Vec<_> = indexes.iter().map(|index| index.pair(&index.tree, reach)).collect();
+    let pairings: Vec<_> = clouds.iter().map(|cloud| cloud.pair(&cloud.tree, reach)).collect();
     census::check(&pairings, MAX_EDGES + dropped * points.rows, pacer).await?;
+    let prepared = backend.prepare(&clouds, pacer).await?;
 
     pacer.stage(points.rows, 1.0);
     let mut out = RowWriter::new(sink, if include_self { OwnId::First } else { OwnId::Excluded });
@@ -111,11 +118,10 @@ pub async fn neighbor_graph(
         out.push(id, (&[id], &[0.0]))?;
         pacer.spend(30).await;
     }
-    for index in &indexes {
-        index.search(&index.tree, reach, &mut out, pacer).await?;
-    }
+    backend.search(&prepared, &pairings, &mut out, pacer).await?;
     out.flush()?;
-    Ok(indexes.iter().max_by_key(|index| index.size()).map_or(Method::KdTree, Index::method))
+    let largest = (0..clouds.len()).max_by_key(|&cloud| clouds[cloud].size());
+    Ok(largest.map_or(Method::KdTree, |cloud| B::method(&prepared, cloud)))
 }
 
 fn check_shape(points: &Input) -> Result<()> {

@@ -2,12 +2,27 @@
 
 use std::pin::Pin;
 use std::rc::Rc;
-use std::task::{Context, Poll, Waker};
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake, Waker};
 
 use wasm_bindgen::prelude::*;
 
 use crate::error::Result;
 use crate::pace::Pacer;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "{ wake(): void }")]
+    pub type JsWaker;
+    #[wasm_bindgen(method, js_name = wake)]
+    fn notify(this: &JsWaker);
+}
+
+impl Wake for JsWaker {
+    fn wake(self: Arc<Self>) {
+        self.notify();
+    }
+}
 
 #[wasm_bindgen]
 pub struct Job {
@@ -25,9 +40,10 @@ impl Job {
 
 #[wasm_bindgen]
 impl Job {
-    /// Runs for about a millisecond. Gives the result, or `undefined` if there is more to do.
-    pub fn advance(&mut self) -> Result<JsValue> {
-        match self.kernel.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+    /// Runs for about a millisecond, or until it must wait for a GPU. Gives the result, or else
+    /// `undefined`, and then wakes `waker` when it can go on, which may be at once.
+    pub fn advance(&mut self, waker: JsWaker) -> Result<JsValue> {
+        match self.kernel.as_mut().poll(&mut Context::from_waker(&Waker::from(Arc::new(waker)))) {
             Poll::Ready(result) => result,
             Poll::Pending => Ok(JsValue::UNDEFINED),
         }

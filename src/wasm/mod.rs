@@ -7,9 +7,10 @@
 mod arguments;
 #[cfg(feature = "core")]
 mod batch;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod job;
 mod loader_options;
-#[cfg(feature = "core")]
 mod search;
 
 use wasm_bindgen::prelude::*;

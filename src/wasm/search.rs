@@ -8,12 +8,14 @@ use super::arguments::JsDense;
 use super::job::Job;
 use crate::error::{Error, Result};
 use crate::graph::{RowSink, Rows};
-use crate::input::Input;
 use crate::matrix::Labels;
-use crate::search::{self, GraphOptions, Index, Method, Metric, Reach};
+use crate::search::{self, Backend, GraphOptions, Index, Method, Metric, Reach};
 
 #[wasm_bindgen(typescript_custom_section)]
-const IMPORTS: &str = r#"import type { GraphBuilder } from "../graph-builder.js";"#;
+const IMPORTS: &str = r#"
+import type { GraphBuilder } from "../graph-builder.js";
+import type { GraphPlan } from "../search-options.js";
+"#;
 
 #[wasm_bindgen]
 extern "C" {
@@ -29,6 +31,23 @@ extern "C" {
         neighbors: &[u32],
         distances: &[f32],
     ) -> std::result::Result<(), JsValue>;
+
+    #[wasm_bindgen(typescript_type = "GraphPlan")]
+    pub type JsGraphPlan;
+    #[wasm_bindgen(method, getter)]
+    fn points(this: &JsGraphPlan) -> JsDense;
+    #[wasm_bindgen(method, getter)]
+    fn cosine(this: &JsGraphPlan) -> bool;
+    #[wasm_bindgen(method, getter)]
+    fn k(this: &JsGraphPlan) -> f64;
+    #[wasm_bindgen(method, getter)]
+    fn radius(this: &JsGraphPlan) -> f64;
+    #[wasm_bindgen(method, getter, js_name = includeSelf)]
+    fn include_self(this: &JsGraphPlan) -> bool;
+    #[wasm_bindgen(method, getter)]
+    fn codes(this: &JsGraphPlan) -> Option<JsDense>;
+    #[wasm_bindgen(method, getter)]
+    fn categories(this: &JsGraphPlan) -> Option<usize>;
 }
 
 impl RowSink for JsSink {
@@ -58,70 +77,59 @@ fn method_name(method: Method) -> &'static str {
     }
 }
 
-#[wasm_bindgen]
-pub struct GraphSearch {
-    points: Input,
-    metric: Metric,
-    include_self: bool,
-    /// The labels, and how many categories they have; without that, they are arbitrary numbers.
-    groups: Option<(Input, Option<usize>)>,
+/// The job gives the name of the method that ran.
+pub fn search_graph(backend: impl Backend + 'static, plan: JsGraphPlan, mut sink: JsSink) -> Job {
+    Job::new(async move |pacer| {
+        let groups = match (plan.codes(), plan.categories()) {
+            (Some(codes), Some(categories)) => {
+                Some(Labels::read(&codes.into(), categories, pacer).await?)
+            }
+            (Some(values), None) => Some(search::label_by_value(&values.into(), pacer).await?),
+            (None, _) => None,
+        };
+        let (metric, reach) =
+            (metric(plan.cosine()), Reach { k: plan.k() as usize, radius: plan.radius() });
+        let options = GraphOptions { metric, reach, groups, include_self: plan.include_self() };
+        search::neighbor_graph(&backend, &plan.points().into(), &options, &mut sink, pacer)
+            .await
+            .map(method_name)
+    })
 }
 
-#[wasm_bindgen]
-impl GraphSearch {
-    #[wasm_bindgen(constructor)]
-    pub fn new(
-        points: JsDense,
-        cosine: bool,
-        include_self: bool,
-        groups: Option<JsDense>,
-        categories: Option<usize>,
-    ) -> Self {
-        let groups = groups.map(|groups| (groups.into(), categories));
-        Self { points: points.into(), metric: metric(cosine), include_self, groups }
-    }
-
-    /// The job gives the name of the method that ran.
-    pub fn run(self, k: f64, radius: f64, mut sink: JsSink) -> Job {
-        Job::new(async move |pacer| {
-            let Self { points, metric, include_self, groups } = self;
-            let groups = match groups {
-                Some((codes, Some(categories))) => {
-                    Some(Labels::read(&codes, categories, pacer).await?)
-                }
-                Some((values, None)) => Some(search::label_by_value(&values, pacer).await?),
-                None => None,
-            };
-            let options = GraphOptions {
-                metric,
-                reach: Reach { k: k as usize, radius },
-                groups,
-                include_self,
-            };
-            search::neighbor_graph(&points, &options, &mut sink, pacer).await.map(method_name)
-        })
-    }
+/// The job gives a [`SearchIndex`].
+pub fn build_index(backend: impl Backend + 'static, points: JsDense, cosine: bool) -> Job {
+    Job::new(async move |pacer| {
+        let index = Rc::new(Index::new(backend, &points.into(), metric(cosine), pacer).await?);
+        Ok(SearchIndex(Box::new(move |queries, reach, mut sink| {
+            let index = Rc::clone(&index);
+            Job::new(async move |pacer| {
+                index.query(&queries.into(), reach, &mut sink, pacer).await?;
+                Ok(method_name(index.method()))
+            })
+        })))
+    })
 }
 
-/// Running queries share the index, so freeing it in the middle of one is safe.
+/// An index on any backend. Running queries share it, so freeing it in the middle of one is safe.
 #[wasm_bindgen]
-pub struct SearchIndex(Rc<Index>);
+pub struct SearchIndex(Box<dyn Fn(JsDense, Reach, JsSink) -> Job>);
 
 #[wasm_bindgen]
 impl SearchIndex {
-    /// The job gives a `SearchIndex`.
-    pub fn build(points: JsDense, cosine: bool) -> Job {
-        Job::new(async move |pacer| {
-            Ok(Self(Rc::new(Index::new(&points.into(), metric(cosine), pacer).await?)))
-        })
-    }
-
     /// The job gives the name of the method that ran.
-    pub fn query(&self, queries: JsDense, k: f64, radius: f64, mut sink: JsSink) -> Job {
-        let index = Rc::clone(&self.0);
-        Job::new(async move |pacer| {
-            index.query(&queries.into(), Reach { k: k as usize, radius }, &mut sink, pacer).await?;
-            Ok(method_name(index.method()))
-        })
+    pub fn query(&self, queries: JsDense, k: f64, radius: f64, sink: JsSink) -> Job {
+        self.0(queries, Reach { k: k as usize, radius }, sink)
     }
+}
+
+#[cfg(feature = "core")]
+#[wasm_bindgen(js_name = searchGraph)]
+pub fn search_graph_on_cpu(plan: JsGraphPlan, sink: JsSink) -> Job {
+    search_graph(search::Cpu, plan, sink)
+}
+
+#[cfg(feature = "core")]
+#[wasm_bindgen(js_name = buildIndex)]
+pub fn build_index_on_cpu(points: JsDense, cosine: bool) -> Job {
+    build_index(search::Cpu, points, cosine)
 }

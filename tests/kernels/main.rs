@@ -2,6 +2,8 @@
 //! and in browsers, on the real ones.
 
 mod batch;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod search;
 mod support;
 

@@ -4,7 +4,7 @@ use nhood::graph::Collector;
 use nhood::matrix::Labels;
 use nhood::pace::{Pacer, finish};
 use nhood::random::Key;
-use nhood::search::{GraphOptions, Index, Method, Metric, Reach, neighbor_graph};
+use nhood::search::{Cpu, GraphOptions, Index, Method, Metric, Reach, neighbor_graph};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::support::{graph_of, grid_points, input, nearest, row_of};
@@ -98,7 +98,7 @@ fn an_index_answers_queries_inside_and_outside_its_points() {
         let (points, queries) =
             (grid_points(800, dims, 60, 3), grid_points(101, dims, 200, 4) - 70.0);
         let (pacer, reach) = (Pacer::default(), nearest(5).reach);
-        let index = finish(Index::new(&input(&points), Metric::Euclidean, &pacer)).unwrap();
+        let index = finish(Index::new(Cpu, &input(&points), Metric::Euclidean, &pacer)).unwrap();
         let mut rows = Collector::new(101, 800);
         finish(index.query(&input(&queries), reach, &mut rows, &pacer)).unwrap();
         let graph = rows.into_graph();
@@ -111,7 +111,12 @@ fn an_index_answers_queries_inside_and_outside_its_points() {
 #[wasm_bindgen_test(unsupported = test)]
 fn a_nan_names_its_row() {
     let points = input(&array![[0.0, 1.0], [2.0, f32::NAN]]);
-    let outcome =
-        finish(neighbor_graph(&points, &nearest(1), &mut Collector::new(2, 2), &Pacer::default()));
+    let outcome = finish(neighbor_graph(
+        &Cpu,
+        &points,
+        &nearest(1),
+        &mut Collector::new(2, 2),
+        &Pacer::default(),
+    ));
     assert!(matches!(outcome, Err(Error::NonFinite(message)) if message.contains("row 1")));
 }

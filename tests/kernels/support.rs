@@ -3,7 +3,7 @@ use nhood::graph::{Collector, Graph};
 use nhood::input::Input;
 use nhood::pace::{Pacer, finish};
 use nhood::random::Key;
-use nhood::search::{GraphOptions, Method, Metric, Reach, neighbor_graph};
+use nhood::search::{Cpu, GraphOptions, Method, Metric, Reach, neighbor_graph};
 
 /// Whole numbers below `side`. Their squared distances are exact in `f32`, so ids must match too.
 pub fn grid_points(rows: usize, dims: usize, side: u32, seed: u64) -> Array2<f32> {
@@ -23,7 +23,8 @@ pub fn nearest(k: usize) -> GraphOptions {
 
 pub fn graph_of(points: &Array2<f32>, options: &GraphOptions) -> (Graph, Method) {
     let mut rows = Collector::new(points.nrows(), points.nrows());
-    let method = finish(neighbor_graph(&input(points), options, &mut rows, &Pacer::default()));
+    let method =
+        finish(neighbor_graph(&Cpu, &input(points), options, &mut rows, &Pacer::default()));
     (rows.into_graph(), method.unwrap())
 }
 

@@ -72,13 +72,8 @@ test("a search whose data lies above 2 GiB", async () => {
     const builder = new GraphBuilder(rows, rows);
     const accept = builder.accept.bind(builder);
     builder.accept = (...block) => accept(...block) ?? assert.ok(block[2].byteOffset > 2 ** 31);
-    await new Progress().run(kernel, () =>
-      new kernel.exports.GraphSearch(DenseInput.matrix("points", points), false, false).run(
-        9,
-        Infinity,
-        builder,
-      ),
-    );
+    const plan = { points: DenseInput.matrix("points", points), k: 9, radius: Infinity };
+    await new Progress().run(kernel, () => kernel.exports.searchGraph(plan, builder));
     const { info, ...expected } = await knnGraph(points, { k: 9 });
     assert.deepEqual(await builder.finish(), expected);
   }

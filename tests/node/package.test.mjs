@@ -6,6 +6,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as nhood from "nhood";
+import * as gpu from "nhood/gpu";
+import { rejects } from "../support/data.mjs";
 
 const node = (args, cwd) => execFileSync(process.execPath, args, { cwd, encoding: "utf8" });
 
@@ -20,6 +22,15 @@ test("the exports are these", () => {
     "radiusGraph",
   ];
   assert.deepEqual(Object.keys(nhood), names);
+  assert.deepEqual(Object.keys(gpu), ["openGpu"]);
+});
+
+test("without WebGPU, or without an adapter, openGpu says so", async (t) => {
+  await rejects(gpu.openGpu(), "GPU_UNAVAILABLE", /navigator.gpu is missing/);
+  globalThis.navigator ??= {};
+  navigator.gpu = { requestAdapter: async () => null };
+  t.after(() => delete navigator.gpu);
+  await rejects(gpu.openGpu(), "GPU_UNAVAILABLE", /no adapter/);
 });
 
 test("importing touches no wasm", () => {

@@ -227,7 +227,7 @@ export function searchCases(name, extra = () => ({})) {
       matrix(500, 20, (row, axis) => vectors[(row % 5) * 20 + axis]),
       { k: 150, recall: 0.9 },
     );
-    if (name === "wasm") for (const dims of [2, 20]) await check(uniform(500, dims), { k: 300 });
+    for (const dims of [2, 20]) await check(uniform(500, dims), { k: 300 });
   });
 
   it("cosine spans 0 to 2, whatever the lengths", async () => {

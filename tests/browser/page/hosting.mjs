@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { configure, knnGraph } from "nhood";
 import { line, rejects, rowsOf } from "../../support/data.mjs";
+import { runExample } from "./example.mjs";
 
 test("configure loads the binary from the host, and a wrong address is not for ever", async () => {
   const search = () => knnGraph(line([0, 1, 3]), { k: 1 });
@@ -15,10 +16,6 @@ test("configure loads the binary from the host, and a wrong address is not for e
 });
 
 test("the example page runs the main job", async () => {
-  const frame = Object.assign(document.createElement("iframe"), { src: "/examples/browser.html" });
-  document.body.append(frame);
-  const text = () => frame.contentDocument.querySelector("#output")?.textContent ?? "";
-  for (let wait = 0; wait < 600 && !text().includes("An epoch"); wait++)
-    await new Promise((resolve) => setTimeout(resolve, 100));
-  assert.match(text(), /11201 cells, 168015 edges.*An epoch of 11201 cells/s);
+  const { text } = await runExample("browser.html", /An epoch/);
+  assert.match(text, /11201 cells, 168015 edges.*An epoch of 11201 cells/s);
 });

@@ -5,6 +5,9 @@ export function test(name, body) {
   tests.push({ name, body });
 }
 
+/** The page is thrown away, so there is nothing to clean up. */
+export function after() {}
+
 export async function runFiles(files) {
   const outcomes = [];
   const describe = (error) => `${error}\n${error?.stack}`;

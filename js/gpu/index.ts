@@ -1,0 +1,36 @@
+/** `nhood/gpu`: search and gather on WebGPU. Its binary loads on the first `openGpu`. */
+import { type Backend, searchers } from "../backend.js";
+import * as check from "../check.js";
+import type { Loader } from "../loader.js";
+import type { LoaderOptions } from "../loader-options.js";
+import { resource } from "../resource.js";
+import { checkDevice, requestDevice } from "./device.js";
+import { createGpuLoader, type GpuBatch } from "./loader.js";
+import { Session } from "./session.js";
+
+export type { GpuBatch };
+
+/** Pass it as the `backend` of a search. `dispose` destroys every buffer that it has made. */
+export interface Gpu extends Backend {
+  readonly device: GPUDevice;
+  /** Takes the options of `createLoader`, and gives the same batches, in buffers on `device`. */
+  createLoader<C extends string = never, N extends string = never>(
+    options: LoaderOptions<C, N>,
+  ): Promise<Loader<GpuBatch<C, N>>>;
+}
+
+/** `device` adopts the caller's own (tfjs, onnxruntime-web, Dawn in Node), which stays theirs. */
+export async function openGpu(options: { device?: GPUDevice } = {}): Promise<Gpu> {
+  const given = check.options("options", options, ["device"]);
+  const adopted = given.device !== undefined;
+  const device = adopted ? checkDevice(given.device) : await requestDevice();
+  const session = await Session.open(device, adopted);
+  const gpu: Gpu = {
+    kind: "webgpu",
+    device,
+    createLoader: (loaderOptions) => createGpuLoader(session, loaderOptions),
+    ...resource(() => session.dispose()),
+  };
+  searchers.set(gpu, { kind: gpu.kind, open: (need) => session.lease(need) });
+  return gpu;
+}

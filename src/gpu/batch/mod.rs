@@ -1,0 +1,195 @@
+//! Gather on a GPU. The graph and the fields are uploaded once ([`table`]). The CPU draws the ids, and
+//! a step sends them and runs a fixed [`program`]:
+//!
+//! ```text
+//! ids -> extents -> counts, mask, edges -> weights, neighbour ids -> neighbour fields
+//!     -> cell fields
+//! ```
+//!
+//! The shaders only move bits, and any transform was applied on reading, so a batch is the CPU's.
+
+mod program;
+mod table;
+
+use program::{Builder, Program};
+use table::{GpuField, Table};
+use wgpu::BufferUsages;
+
+use super::shader::Dispatch;
+use super::{Buffer, Gpu};
+use crate::batch::{LoaderOptions, Overflow, Sampler};
+use crate::error::Result;
+use crate::graph::sort_rows;
+use crate::matrix::NONE;
+use crate::memory;
+use crate::pace::Pacer;
+
+pub struct GpuLoader {
+    sources: Sources,
+    sampler: Sampler,
+    ids: Vec<u32>,
+    /// What the salt buffer holds.
+    salt: u32,
+    /// For a full batch.
+    program: Program,
+    /// With `reuse`: the buffers of a full batch, bound to `program`.
+    reused: Option<(Vec<Buffer>, Vec<Dispatch>)>,
+}
+
+/// A buffer for each array of [`crate::batch::Batch`], in its order.
+pub enum GpuBatch<'a> {
+    Fresh(Vec<Buffer>),
+    /// The loader's own. They have room for a full batch, and any spare rows are padding.
+    Reused(&'a [Buffer]),
+}
+
+struct Sources {
+    gpu: Gpu,
+    rows: usize,
+    extents: Table,
+    indices: Table,
+    weights: Table,
+    width: usize,
+    overflow: Overflow,
+    salt: Buffer,
+    cells: Vec<GpuField>,
+    neighbors: Vec<GpuField>,
+}
+
+impl GpuLoader {
+    pub async fn new(
+        gpu: &Gpu,
+        options: LoaderOptions,
+        reuse: bool,
+        pacer: &Pacer,
+    ) -> Result<Self> {
+        let LoaderOptions { mut graph, overflow, .. } = options;
+        sort_rows(&mut graph, options.order, pacer).await?;
+        let width = overflow.width(&graph, options.max_neighbors)?;
+        let sampler = Sampler::new(options.population, options.sampling)?;
+        let (mut cells, mut neighbors) = (Vec::new(), Vec::new());
+        for (fields, uploaded) in [(options.cells, &mut cells), (options.neighbors, &mut neighbors)]
+        {
+            for field in fields {
+                uploaded.push(GpuField::new(gpu, field, pacer).await?);
+            }
+        }
+        let sources = Sources {
+            gpu: gpu.clone(),
+            rows: graph.rows(),
+            extents: Table::extents(gpu, &graph, pacer).await?,
+            indices: Table::new(gpu, &graph.indices, 1, pacer).await?,
+            weights: Table::new(gpu, bytemuck::cast_slice(&graph.data), 1, pacer).await?,
+            salt: gpu.buffer(1, BufferUsages::UNIFORM | BufferUsages::COPY_DST),
+            width,
+            overflow,
+            cells,
+            neighbors,
+        };
+        let capacity = sampler.rows().max(1);
+        // A step cannot wait to hear of an error, so find out now whether a batch can be had.
+        let prepare = || {
+            let program = sources.program(capacity)?;
+            let outputs = program.allocate(gpu);
+            Ok((program.bind(gpu, &outputs), program, outputs))
+        };
+        let (dispatches, program, outputs) = gpu.checked(prepare).await??;
+        gpu.confirm().await?;
+        let (ids, reused) = (
+            memory::filled(capacity, NONE, "batchSize", pacer).await?,
+            reuse.then_some((outputs, dispatches)),
+        );
+        Ok(Self { sources, sampler, ids, salt: 0, program, reused })
+    }
+
+    pub fn sampler(&self) -> &Sampler {
+        &self.sampler
+    }
+
+    /// K, the slots in a row.
+    pub fn width(&self) -> usize {
+        self.sources.width
+    }
+
+    /// The rows of the graph.
+    pub fn cells(&self) -> usize {
+        self.sources.rows
+    }
+
+    /// Submits the gather of a step's cells. Returns how many they are, and the batch.
+    pub fn load_step(&mut self, step: u64) -> Result<(usize, GpuBatch<'_>)> {
+        let size = self.sampler.batch(step, &mut self.ids)?;
+        self.set_salt(step);
+        Ok((size, self.gather(self.sampler.rows_for(size))?))
+    }
+
+    /// Submits the gather of any number of cells, each below [`Self::cells`].
+    pub fn load_ids(&mut self, ids: &[u32]) -> Result<GpuBatch<'_>> {
+        self.set_salt(0);
+        if ids.len() > self.ids.len() {
+            return Ok(self.sources.gather_fresh(&self.sources.program(ids.len())?, ids));
+        }
+        self.ids[..ids.len()].copy_from_slice(ids);
+        self.gather(ids.len())
+    }
+
+    fn set_salt(&mut self, step: u64) {
+        let salt = self.sampler.salt(step);
+        if self.sources.overflow == Overflow::Sample
+            && salt != std::mem::replace(&mut self.salt, salt)
+        {
+            self.sources.gpu.write(&self.sources.salt, 0, &[salt]);
+        }
+    }
+
+    /// Gathers the first `rows` of `ids`.
+    fn gather(&mut self, rows: usize) -> Result<GpuBatch<'_>> {
+        let Self { sources, ids, program, reused, .. } = self;
+        Ok(match reused {
+            Some((outputs, dispatches)) => {
+                ids[rows..].fill(NONE);
+                sources.gpu.write(&outputs[0], 0, ids);
+                program.run(&sources.gpu, outputs, dispatches);
+                GpuBatch::Reused(outputs)
+            }
+            None if rows == ids.len() => sources.gather_fresh(program, ids),
+            None => sources.gather_fresh(&sources.program(rows)?, &ids[..rows]),
+        })
+    }
+}
+
+impl Sources {
+    fn program(&self, rows: usize) -> Result<Program> {
+        let (mut steps, width) = (Builder::new(&self.gpu), self.width);
+        let (ids, counts) = (steps.output(&[rows])?, steps.output(&[rows])?);
+        let (neighbor_ids, weights, mask) = (
+            steps.output(&[rows, width])?,
+            steps.output(&[rows, width])?,
+            steps.output(&[rows, width])?,
+        );
+        let (extents, edges) = (steps.scratch(&[rows, 2])?, steps.scratch(&[rows, width])?);
+        steps.copy(&self.extents, ids, extents, rows, 0)?;
+        steps.slots(
+            [ids, extents, counts, edges, mask],
+            rows,
+            width,
+            self.overflow == Overflow::Sample,
+            &self.salt,
+        )?;
+        steps.copy(&self.indices, edges, neighbor_ids, rows * width, NONE)?;
+        steps.copy(&self.weights, edges, weights, rows * width, 0)?;
+        self.cells.iter().try_for_each(|field| steps.field(field, ids, rows))?;
+        self.neighbors
+            .iter()
+            .try_for_each(|field| steps.field(field, neighbor_ids, rows * width))?;
+        Ok(steps.finish())
+    }
+
+    /// The program may be dropped at once: destroying a buffer waits for the work that uses it.
+    fn gather_fresh(&self, program: &Program, ids: &[u32]) -> GpuBatch<'static> {
+        let outputs = program.allocate(&self.gpu);
+        self.gpu.write(&outputs[0], 0, ids);
+        program.run(&self.gpu, &outputs, &program.bind(&self.gpu, &outputs));
+        GpuBatch::Fresh(outputs)
+    }
+}
