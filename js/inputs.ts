@@ -14,8 +14,9 @@ export function checkValues(name: string, value: unknown): Values {
   if (!isValues(value)) reject(name, value, "a typed array or an array of numbers");
   if (Array.isArray(value)) {
     // Otherwise null would be read as 0, and "1" as 1.
-    const at = value.findIndex((item) => typeof item !== "number");
-    if (at >= 0) reject(`${name}[${at}]`, value[at], "a number");
+    for (let at = 0; at < value.length; at++) {
+      if (typeof value[at] !== "number") reject(`${name}[${at}]`, value[at], "a number");
+    }
   }
   return value;
 }
@@ -57,6 +58,9 @@ export class DenseInput {
     const shape = sizes(`${name}.shape`, value.shape, [1, 2]);
     const [rows = 0, columns = 1] = shape;
     const strided = value.stride !== undefined;
+    if (!strided && value.strides !== undefined) {
+      reject(`${name}.strides`, value.strides, "it to be called stride, and to count elements");
+    }
     const stride = strided ? sizes(`${name}.stride`, value.stride, [shape.length]) : [columns];
     const [rowStride = 0, columnStride = 1] = stride;
     const needed = rows * columns && (rows - 1) * rowStride + (columns - 1) * columnStride + 1;

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use ndarray::Array2;
 
-use crate::error::{Error, Result, fail};
+use crate::error::{Error, Number, Result, fail};
 use crate::memory;
 use crate::pace::Pacer;
 
@@ -165,7 +165,7 @@ pub fn to_index(value: f64, bound: usize, name: &str, at: usize) -> Result<u32> 
 /// The error for a `name[at]` that is not an integer in `least..bound`.
 #[cold]
 pub fn not_in_range(value: f64, least: i32, bound: usize, name: &str, at: usize) -> Error {
-    let most = bound as i64 - 1;
-    let message = format!("{name}[{at}] is {value}; expected an integer from {least} to {most}");
+    let (shown, most) = (Number(value), bound as i64 - 1);
+    let message = format!("{name}[{at}] is {shown}; expected an integer from {least} to {most}");
     if value.fract() == 0.0 { Error::OutOfRange(message) } else { Error::InvalidArgument(message) }
 }

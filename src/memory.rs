@@ -1,14 +1,14 @@
 //! Allocation that fails with `TooLarge` instead of aborting. Every buffer whose size depends on
 //! the caller's data comes from here.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Number, Result};
 use crate::pace::Pacer;
 
 #[cold]
 fn too_large(bytes: f64, what: &str) -> Error {
     Error::TooLarge(format!(
         "{what}: cannot allocate {} MiB; one array can take 2048 MiB, and one call or object 4096 MiB",
-        (bytes / f64::from(1 << 20)).ceil()
+        Number((bytes / f64::from(1 << 20)).ceil())
     ))
 }
 

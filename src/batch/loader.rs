@@ -127,11 +127,11 @@ impl Batch {
             let len = len?;
             floats.push((memory::with_capacity(len, WHAT)?, len));
         }
-        let [ids, counts, starts, neighbor_ids] =
-            zeroed(integers, pacer).await.try_into().expect("four arrays");
-        let mut floats = zeroed(floats, pacer).await;
+        let (mut integers, mut floats) =
+            (zeroed(integers, pacer).await, zeroed(floats, pacer).await);
+        let [ids, counts, starts, neighbor_ids] = [(); 4].map(|()| integers.remove(0));
         let (neighbors, cells) = (floats.split_off(2 + cells.len()), floats.split_off(2));
-        let [weights, mask] = floats.try_into().expect("two arrays");
+        let [weights, mask] = [(); 2].map(|()| floats.remove(0));
         Ok(Self { ids, counts, neighbor_ids, weights, mask, cells, neighbors, starts })
     }
 }

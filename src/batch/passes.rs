@@ -61,20 +61,14 @@ impl Population {
         pacer: &Pacer,
     ) -> Result<Self> {
         let (name, ids) = (&input.name, input.indices(bound, pacer).await?);
-        if !sampling.replacement {
-            let largest = ids.iter().fold(0, |largest, &id| id.max(largest));
-            let mut seen = memory::filled(largest as usize / 32 + 1, 0_u32, name, pacer).await?;
-            for (at, &id) in ids.iter().enumerate() {
-                let (word, bit) = (&mut seen[id as usize / 32], 1 << (id % 32));
-                if *word & bit != 0 {
-                    fail!(
-                        InvalidArgument,
-                        "{name}[{at}] repeats id {id}; expected distinct ids, or replacement: true"
-                    );
-                }
-                *word |= bit;
-                pacer.spend(4).await;
-            }
+        if !sampling.replacement
+            && let Some(id) = repeated(&ids, name, pacer).await?
+        {
+            let at = ids.iter().rposition(|&other| other == id).unwrap_or(0);
+            fail!(
+                InvalidArgument,
+                "{name}[{at}] repeats id {id}; expected distinct ids, or replacement: true"
+            );
         }
         Ok(Self::Listed(ids))
     }
@@ -85,6 +79,27 @@ impl Population {
             Self::Listed(ids) => ids.len() as u32,
         }
     }
+}
+
+/// An id that is listed twice, found by a bit for each possible id or, if that is larger, by sorting.
+async fn repeated(ids: &[u32], name: &str, pacer: &Pacer) -> Result<Option<u32>> {
+    let words = ids.iter().fold(0, |largest, &id| id.max(largest)) as usize / 32 + 1;
+    if words > 4 * ids.len() {
+        let mut sorted = memory::with_capacity(ids.len(), name)?;
+        sorted.extend(ids);
+        sorted.sort_unstable();
+        return Ok(sorted.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0]));
+    }
+    let mut seen = memory::filled(words, 0_u32, name, pacer).await?;
+    for &id in ids {
+        let (word, bit) = (&mut seen[id as usize / 32], 1 << (id % 32));
+        if *word & bit != 0 {
+            return Ok(Some(id));
+        }
+        *word |= bit;
+        pacer.spend(4).await;
+    }
+    Ok(None)
 }
 
 /// The order of each pass, before any adjustment for wrapping.
@@ -147,6 +162,9 @@ impl Passes {
     /// A pass with no whole batch of its own has no room to put ids off without changing its ending,
     /// and then every pass would depend on all those before it. It repeats the previous order
     /// instead, which needs no adjustment.
+    ///
+    /// With 10 ids in batches of 8, passes end with 2, 4, 6 and 0 ids carried over. The second and
+    /// third hold no whole batch, and repeat the first: each adds `share - rows` to what is carried.
     fn last_reshuffle(&self, pass: u64) -> u64 {
         let repeats =
             self.carried_into(pass + 1).saturating_sub(1).checked_div(self.share - self.rows);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::NONE;
-use crate::error::{Result, fail};
+use crate::error::{Number, Result, fail};
 use crate::input::{Input, Selection, to_index};
 use crate::memory;
 use crate::pace::Pacer;
@@ -138,6 +138,7 @@ impl SparseInput {
         let mut previous = 0;
         let indptr = self.indptr.map_values(pacer, |at, value| {
             if value < f64::from(previous) {
+                let value = Number(value);
                 fail!(
                     InvalidArgument,
                     "{name}[{at}] is {value}, after {previous}; expected it never to decrease"

@@ -45,8 +45,7 @@ impl Candidates {
     /// Whether a box at this squared distance, with no id below `least_id`, could improve the list.
     #[inline(always)]
     pub fn could_use(&self, squared: f32, least_id: u32) -> bool {
-        let (key, id) = self.worst;
-        squared <= self.bound && (least_id < id || self.goal.metric.key(squared) < key)
+        squared <= self.bound && (self.goal.metric.key(squared), least_id) < self.worst
     }
 
     /// Takes the points of a leaf that are within the bound. It tightens the bound as soon as there

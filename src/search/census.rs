@@ -4,7 +4,6 @@
 //! all rows counted, unsorted, until the limit is passed. So a refusal is never an estimate.
 
 use super::cloud::Pairing;
-use super::leaves::LEAF;
 use crate::error::Result;
 use crate::graph::{MAX_EDGES, too_many_edges};
 use crate::pace::Pacer;
@@ -31,7 +30,7 @@ async fn exceeds(pairings: &[Pairing<'_>], step: usize, allowed: usize, pacer: &
     for Pairing { points, queries, goal, .. } in pairings {
         while at < queries.leaves.len {
             query.clear();
-            query.extend(queries.leaf(at / LEAF, queries.dims()).point(at % LEAF));
+            query.extend(queries.leaves.point(at));
             let (within, visited) = points.count_within(points.root(), &query, goal.bound());
             found += within.min(goal.k);
             if found > allowed {

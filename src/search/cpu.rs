@@ -54,13 +54,17 @@ impl Backend for Cpu {
         out: &mut RowWriter<'_>,
         pacer: &Pacer,
     ) -> Result<()> {
-        for (sketch, &Pairing { points, queries, goal, unit }) in sketches.iter().zip(pairings) {
+        let mut walk = None;
+        for (sketch, pairing) in sketches.iter().zip(pairings) {
+            let &Pairing { points, queries, goal, unit } = pairing;
             out.unit = unit;
             match sketch {
                 Some(sketch) => {
                     FlatScan::new(points, sketch, goal).run(queries, out, pacer).await?
                 }
-                None => Walk::new(points, goal).run(queries, out, pacer).await?,
+                None => {
+                    walk.get_or_insert_with(|| Walk::new(pairing)).run(pairing, out, pacer).await?
+                }
             }
         }
         Ok(())

@@ -14,7 +14,7 @@ use super::candidates::Candidates;
 use super::goal::Goal;
 use super::leaves::LEAF;
 use super::sketch::{Probe, Sketch};
-use super::tree::{Place, Tree};
+use super::tree::Tree;
 use super::writer::RowWriter;
 use crate::error::Result;
 use crate::pace::Pacer;
@@ -32,13 +32,11 @@ pub struct FlatScan<'a> {
 struct Query {
     point: Vec<f32>,
     best: Candidates,
-    /// The last node whose children's boxes were measured, and the squared distances to them.
-    gaps: Option<(u32, [f32; 4])>,
 }
 
 impl<'a> FlatScan<'a> {
     pub fn new(tree: &'a Tree, sketch: &'a Sketch, goal: Goal) -> Self {
-        let query = |_| Query { point: Vec::new(), best: Candidates::new(goal), gaps: None };
+        let query = |_| Query { point: Vec::new(), best: Candidates::new(goal) };
         Self { tree, sketch, probes: Default::default(), queries: std::array::from_fn(query) }
     }
 
@@ -79,7 +77,6 @@ impl<'a> FlatScan<'a> {
         query.point.clear();
         query.point.extend(point.clone());
         query.best.restart();
-        query.gaps = None;
         self.sketch.round(point, probe);
         self.sketch.aim(probe, query.best.bound);
     }
@@ -87,9 +84,9 @@ impl<'a> FlatScan<'a> {
     #[inline(never)]
     fn scan(&mut self, leaves: Range<usize>, active: usize) -> Result<()> {
         for leaf in leaves {
-            let mut passed = 0_u32;
+            let (tile, mut passed) = (self.sketch.tile(leaf, self.queries[0].best.goal.k), 0_u32);
             for (pair, probes) in self.probes[..active].as_chunks().0.iter().enumerate() {
-                let [first, second] = self.sketch.passes(leaf, probes);
+                let [first, second] = tile.passes(probes);
                 passed |= (u32::from(first) | u32::from(second) << 1) << (2 * pair);
             }
             while passed != 0 {
@@ -102,18 +99,10 @@ impl<'a> FlatScan<'a> {
 
     #[inline(never)]
     fn measure(&mut self, leaf: usize, slot: usize) -> Result<()> {
-        let (tree, dims, Query { point, best, gaps }) =
-            (self.tree, self.tree.dims(), &mut self.queries[slot]);
-        // A pile of identical points always passes the sketch. Its boxes and ids rule it out.
-        let node = Place { level: 0, index: leaf as u32 }.parent();
-        let known = gaps.filter(|&(index, _)| index == node.index);
-        let (_, gaps) =
-            gaps.insert(known.unwrap_or_else(|| (node.index, tree.gaps(node, point, dims))));
-        if best.could_use(gaps[leaf % 4], tree.least_ids(node)[leaf % 4]) {
-            let leaf = tree.leaf(leaf, dims);
-            best.offer(leaf.squared_distances(point), leaf.ids)?;
-            self.sketch.aim(&mut self.probes[slot], best.bound);
-        }
+        let (leaf, Query { point, best }) =
+            (self.tree.leaf(leaf, self.tree.dims()), &mut self.queries[slot]);
+        best.offer(leaf.squared_distances(point), leaf.ids)?;
+        self.sketch.aim(&mut self.probes[slot], best.bound);
         Ok(())
     }
 }

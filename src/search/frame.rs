@@ -4,7 +4,7 @@
 //! Neither step changes a difference of two `f32` values, so a result depends on the values that
 //! came, and not on their element type. Under cosine, points first become unit vectors.
 
-use crate::error::{Result, fail};
+use crate::error::{Number, Result, fail};
 use crate::input::{Input, Selection};
 use crate::memory;
 use crate::pace::Pacer;
@@ -44,8 +44,11 @@ impl Metric {
     /// A finite squared distance that is at least that of any point whose key is at most `key`.
     #[inline(always)]
     pub(crate) fn ceiling(self, key: f32) -> f32 {
-        let squared = if self == Self::Euclidean { key * key } else { key };
-        let ceiling = squared * 1.0001;
+        let ceiling = match self {
+            Self::Euclidean => key * key * (1.0 + 4.0 * f32::EPSILON),
+            // Enough for a square that was clamped to the largest key.
+            Self::Cosine => key * 1.0001,
+        };
         if ceiling < f32::MAX { ceiling } else { f32::MAX }
     }
 }
@@ -85,9 +88,10 @@ impl Frame {
         let diagonal = sides.map(|side| side * side).sum::<f64>().sqrt();
         let too_small = extent > 0.0 && extent < f64::from(f32::MIN_POSITIVE);
         if metric == Metric::Euclidean && (too_small || diagonal > f64::from(f32::MAX)) {
+            let extent = Number(extent);
             fail!(
                 OutOfRange,
-                "{name} span {extent:e}; expected distances that fit float32, from 1.2e-38 to 3.4e38"
+                "{name} span {extent}; expected distances that fit float32, from 1.2e-38 to 3.4e38"
             );
         }
         let scale = match metric {
@@ -125,14 +129,16 @@ impl Frame {
     /// The largest key within `radius`. The radius is rounded as distances are, so `sqrt(2)` reaches
     /// the diagonal of a unit lattice.
     pub fn key_limit(&self, radius: f64) -> f32 {
-        (radius / f64::from(self.unit())) as f32
+        // Subnormal distances are rounded to a coarser step than keys are.
+        let half_step = f64::from(f32::from_bits(1)) / 2.0;
+        ((radius + half_step) / f64::from(self.unit())) as f32
     }
 }
 
 /// Zero if the range holds it; else a round number at the near end of the range. Unlike the middle,
 /// this never costs precision, and an outlier cannot drag it away from the other points.
 fn origin_for(low: f64, high: f64) -> f64 {
-    let nearest = 0.0_f64.clamp(low, high);
+    let nearest = low.max(0.0).min(high);
     let grid = power_of_two_below((high - low) / 4.0);
     if grid > 0.0 { (nearest / grid).trunc() * grid } else { nearest }
 }
@@ -152,7 +158,7 @@ pub async fn for_each_point(
     let (name, dims) = (&points.name, points.columns);
     let mut visit_chunk = |first: usize, chunk: &mut [f64]| {
         if let Some(at) = chunk.iter().position(|value| !value.is_finite()) {
-            let (row, column, value) = (rows.get(first + at / dims), at % dims, chunk[at]);
+            let (row, column, value) = (rows.get(first + at / dims), at % dims, Number(chunk[at]));
             fail!(
                 NonFinite,
                 "{name} has {value} in row {row}, column {column}; expected finite coordinates"

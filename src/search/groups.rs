@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::{Result, fail};
+use crate::error::{Number, Result, fail};
 use crate::input::Input;
 use crate::matrix::{Labels, NONE};
 use crate::memory;
@@ -14,13 +14,14 @@ pub async fn label_by_value(input: &Input, pacer: &Pacer) -> Result<Labels> {
     let (name, mut codes, mut previous) = (&input.name, BTreeMap::new(), (f64::NAN, 0));
     let to_code = |row, value: f64| {
         if value != previous.0 {
+            let shown = Number(value);
             if !value.is_finite() {
-                fail!(NonFinite, "{name}[{row}] is {value}; expected a finite number");
+                fail!(NonFinite, "{name}[{row}] is {shown}; expected a finite number");
             }
             if value.abs() >= EXACT {
                 fail!(
                     OutOfRange,
-                    "{name}[{row}] is {value}; expected less than 2^53, or codes and categories"
+                    "{name}[{row}] is {shown}; expected less than 2^53, or codes and categories"
                 );
             }
             let next = codes.len() as u32;

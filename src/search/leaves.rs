@@ -108,6 +108,15 @@ impl Leaves {
         Leaf { axes, ids: &ids[0] }
     }
 
+    /// The coordinates of the point at a position.
+    pub fn point(&self, at: usize) -> impl Iterator<Item = f32> + Clone {
+        self.get(at / LEAF, self.dims).point(at % LEAF)
+    }
+
+    pub fn id(&self, at: usize) -> u32 {
+        self.get(at / LEAF, self.dims).id(at % LEAF)
+    }
+
     /// How many of a leaf's slots hold points.
     pub fn occupied(&self, leaf: usize) -> usize {
         (self.len - leaf * LEAF).min(LEAF)
@@ -120,29 +129,51 @@ pub struct Leaf<'a> {
     pub ids: &'a Strip,
 }
 
-impl Leaf<'_> {
+impl<'a> Leaf<'a> {
     #[inline(always)]
     pub fn id(self, slot: usize) -> u32 {
         Quad::flatten(self.ids)[slot].to_bits()
     }
 
     #[inline(always)]
-    pub fn point(self, slot: usize) -> impl Iterator<Item = f32> + Clone {
+    pub fn point(self, slot: usize) -> impl Iterator<Item = f32> + Clone + use<'a> {
         self.axes.iter().map(move |strip| Quad::flatten(strip)[slot])
     }
 
-    /// Every distance that nhood reports comes from here, summed in axis order. That is why results
-    /// do not depend on which search found them.
+    /// Every distance that the CPU reports comes from here. That is why results do not depend on which
+    /// search found them.
     #[inline(always)]
     pub fn squared_distances(self, query: &[f32]) -> Strip {
-        // Adding to -0.0 changes nothing, so the compiler can drop the first addition.
-        let mut sums = [Quad::splat(-0.0); QUADS];
-        for (strip, &coordinate) in self.axes.iter().zip(query) {
-            for (sum, &values) in sums.iter_mut().zip(strip) {
-                let difference = values - Quad::splat(coordinate);
+        sum_squares(self.axes, query, |strip, coordinate| {
+            strip.map(|values| values - Quad::splat(coordinate))
+        })
+    }
+}
+
+/// The most terms in one running sum. Past some hundreds its error would pass what is promised.
+const RUN: usize = 256;
+
+/// Adds up the square of a difference along each axis. Distances to points and to boxes all come
+/// from here: rounding is monotonic, so with the same order of additions the distance to a box is an
+/// exact lower bound on that to any point in it, and pruning needs no safety margin.
+#[inline(always)]
+pub fn sum_squares<A, B: Copy, const N: usize>(
+    first: &[A],
+    second: &[B],
+    difference: impl Fn(&A, B) -> [Quad<f32>; N],
+) -> [Quad<f32>; N] {
+    // Adding to -0.0 changes nothing, so the compiler can drop the first additions.
+    let (mut totals, mut start) = ([Quad::splat(-0.0); N], 0);
+    let dims = first.len().min(second.len());
+    while start < dims {
+        let (mut sums, run) = ([Quad::splat(-0.0); N], start..dims.min(start + RUN));
+        for (first, &second) in first[run.clone()].iter().zip(&second[run]) {
+            for (sum, difference) in sums.iter_mut().zip(difference(first, second)) {
                 *sum = *sum + difference * difference;
             }
         }
-        sums
+        totals.iter_mut().zip(sums).for_each(|(total, sum)| *total = *total + sum);
+        start += RUN;
     }
+    totals
 }

@@ -8,6 +8,7 @@ mod backend;
 mod candidates;
 mod census;
 pub(crate) mod cloud;
+mod copies;
 mod cpu;
 mod descent;
 mod dims;

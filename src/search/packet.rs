@@ -12,17 +12,17 @@
 
 use super::dims::Dims;
 use super::goal::Goal;
-use super::leaves::{LEAF, Leaf, QUADS, pack_within};
+use super::leaves::{LEAF, Leaf, Strip, pack_within, sum_squares};
 use super::network::{List, Network, SHORT};
 use super::slots::Slots;
-use super::tree::{Place, Spans, Tree, squared_gaps};
+use super::tree::{Place, Spans, Tree};
 use crate::simd::Quad;
 
 pub struct Packet {
     /// The queries, point by point.
     points: Vec<f32>,
-    /// The low and the high corner of the box around them.
-    corners: [Vec<f32>; 2],
+    /// The low and the high end of the box around them, along each axis.
+    around: Vec<(f32, f32)>,
     stack: Vec<(Place, Slots)>,
     /// For each query, what the last walk found.
     found: Box<[Shortlist; LEAF]>,
@@ -49,7 +49,7 @@ impl Packet {
     pub fn new(dims: usize) -> Self {
         Self {
             points: vec![0.0; LEAF * dims],
-            corners: [vec![0.0; dims], vec![0.0; dims]],
+            around: vec![(0.0, 0.0); dims],
             stack: Vec::new(),
             found: Box::new([const { Shortlist { keys: [0.0; _], ids: [0; _], len: 0 } }; _]),
             network: Network::new(),
@@ -58,9 +58,7 @@ impl Packet {
 
     #[inline(never)]
     pub fn load(&mut self, queries: &Tree, leaf: usize, dims: impl Dims) {
-        for (axis, (low, high)) in queries.leaf_box(leaf).enumerate() {
-            (self.corners[0][axis], self.corners[1][axis]) = (low, high);
-        }
+        self.around.iter_mut().zip(queries.leaf_box(leaf)).for_each(|(to, span)| *to = span);
         let leaf = queries.leaf(leaf, dims);
         for (slot, point) in
             self.points[..LEAF * dims.get()].chunks_exact_mut(dims.get()).enumerate()
@@ -83,14 +81,16 @@ impl Packet {
         bound: f32,
         dims: impl Dims,
     ) -> Outcome {
-        let [low, high] = self.corners.each_ref().map(|corner| &corner[..dims.get()]);
+        let around = &self.around[..dims.get()];
         let (mut flooded, mut measured) = (Slots::NONE, 0);
         self.found.iter_mut().for_each(|found| found.len = 0);
         self.stack.clear();
         self.stack.push((tree.root(), active));
         while let Some((node, reaching)) = self.stack.pop() {
             let boxes = tree.boxes(node, dims);
-            let near = squared_gaps(boxes.iter().copied(), low, high).at_most(Quad::splat(bound));
+            let gap =
+                |spans: &Spans, (low, high)| [spans.gaps(Quad::splat(low), Quad::splat(high))];
+            let near = sum_squares(boxes, around, gap)[0].at_most(Quad::splat(bound));
             for lane in Slots::of_lanes(near).iter() {
                 let (child, reaching) =
                     (node.child(lane), (reaching - flooded) & within(queries, bound, boxes, lane));
@@ -183,13 +183,9 @@ fn offer(
 /// The queries that have one of four boxes within `bound`.
 #[inline(always)]
 fn within(queries: Leaf, bound: f32, boxes: &[Spans], lane: usize) -> Slots {
-    let mut sums = [Quad::splat(-0.0); QUADS];
-    for (spans, strip) in boxes.iter().zip(&queries.axes[..boxes.len()]) {
+    let sums = sum_squares(boxes, &queries.axes[..boxes.len()], |spans, strip: Strip| {
         let spans = spans.splat(lane);
-        for (sum, &values) in sums.iter_mut().zip(strip) {
-            let gap = spans.gaps(values, values);
-            *sum = *sum + gap * gap;
-        }
-    }
+        strip.map(|values| spans.gaps(values, values))
+    });
     Slots::of_strip(sums.map(|sum| sum.at_most(Quad::splat(bound))))
 }

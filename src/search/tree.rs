@@ -11,7 +11,7 @@
 //! ```
 
 use super::dims::Dims;
-use super::leaves::{Leaf, Leaves};
+use super::leaves::{LEAF, Leaf, Leaves, sum_squares};
 use super::split::sort_into_tree_order;
 use crate::error::Result;
 use crate::memory;
@@ -56,20 +56,6 @@ impl Spans {
         let most = |a: f32, b: f32| if b > a { b } else { a };
         (low.into_iter().fold(f32::INFINITY, least), high.into_iter().fold(f32::NEG_INFINITY, most))
     }
-}
-
-/// The squared distances from the box `(low, high)`, or a point given twice, to four boxes.
-///
-/// Rounding is monotonic and the sum runs in the order of [`Leaf::squared_distances`], so this is an
-/// exact lower bound on the distances computed there: pruning needs no safety margin.
-#[inline(always)]
-pub fn squared_gaps(boxes: impl Iterator<Item = Spans>, low: &[f32], high: &[f32]) -> Quad<f32> {
-    let mut sum = Quad::splat(-0.0);
-    for (spans, (&low, &high)) in boxes.zip(low.iter().zip(high)) {
-        let gap = spans.gaps(Quad::splat(low), Quad::splat(high));
-        sum = sum + gap * gap;
-    }
-    sum
 }
 
 /// A node, or a leaf at level 0.
@@ -178,7 +164,8 @@ impl Tree {
     /// The squared distances from `query` to the boxes of a node's children.
     #[inline(always)]
     pub fn gaps(&self, node: Place, query: &[f32], dims: impl Dims) -> [f32; 4] {
-        squared_gaps(self.boxes(node, dims).iter().copied(), query, query).lanes()
+        let gap = |spans: &Spans, at| [spans.gaps(Quad::splat(at), Quad::splat(at))];
+        sum_squares(self.boxes(node, dims), query, gap)[0].lanes()
     }
 
     /// The low and high end of a leaf's box along each axis.
@@ -210,8 +197,17 @@ impl Tree {
             );
         }
         let gaps = self.gaps(place, query, self.dims());
-        let near = (0..4).filter(|&lane| gaps[lane] <= bound);
-        let counts = near.map(|lane| self.count_within(place.child(lane), query, bound));
+        let reach =
+            |spans: &Spans, at| [(Quad::splat(at) - spans.low).max(spans.high - Quad::splat(at))];
+        let furthest = sum_squares(self.boxes(place, self.dims()), query, reach)[0].lanes();
+        let counts = (0..4).filter(|&lane| gaps[lane] <= bound).map(|lane| {
+            let child = place.child(lane);
+            let (room, first) = (LEAF << (2 * child.level), child.index as usize);
+            match furthest[lane] <= bound {
+                true => (room.min(self.leaves.len - first * room), 0),
+                false => self.count_within(child, query, bound),
+            }
+        });
         counts.fold((0, 1), |total, child| (total.0 + child.0, total.1 + child.1))
     }
 }

@@ -14,6 +14,7 @@
 //! floods its list early, and the descent takes over.
 
 use super::candidates::Candidates;
+use super::cloud::Pairing;
 use super::descent::Descent;
 use super::dims::specialise;
 use super::goal::Goal;
@@ -35,7 +36,6 @@ const MAX_GUESSED_DIMS: usize = 8;
 
 pub struct Walk<'a> {
     tree: &'a Tree,
-    goal: Goal,
     best: Candidates,
     packet: Packet,
     descent: Descent,
@@ -45,29 +45,41 @@ pub struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(tree: &'a Tree, goal: Goal) -> Self {
+    /// Its scratch serves one cloud after another, which matters when there are many small groups.
+    pub fn new(&Pairing { points: tree, goal, .. }: &Pairing<'a>) -> Self {
+        let (best, packet) = (Candidates::new(goal), Packet::new(tree.dims()));
+        Self {
+            tree,
+            best,
+            packet,
+            descent: Descent::default(),
+            typical: Typical(None),
+            margins: Vec::new(),
+        }
+    }
+
+    fn start(&mut self, tree: &'a Tree, goal: Goal) {
+        (self.tree, self.best.goal, self.typical) = (tree, goal, Typical(None));
         let (dims, k) = (tree.dims(), goal.k as f32);
         let margin =
             |deviations: f32| (1.0 + deviations * (k.sqrt() + 1.0) / k).powf(2.0 / dims as f32);
-        let guess = dims <= MAX_GUESSED_DIMS && (goal.k < SHORT || goal.limit.is_finite());
-        Self {
-            tree,
-            goal,
-            best: Candidates::new(goal),
-            packet: Packet::new(dims),
-            descent: Descent::default(),
-            typical: Typical(None),
-            margins: if guess { DEVIATIONS.map(margin).into() } else { Vec::new() },
+        self.margins.clear();
+        if dims <= MAX_GUESSED_DIMS
+            && tree.leaves.count() > 1
+            && (goal.k < SHORT || goal.limit.is_finite())
+        {
+            self.margins.extend(DEVIATIONS.map(margin));
         }
     }
 
     pub async fn run(
         &mut self,
-        queries: &Tree,
+        pairing: &Pairing<'a>,
         out: &mut RowWriter<'_>,
         pacer: &Pacer,
     ) -> Result<()> {
-        let dims = self.tree.dims();
+        let (queries, dims) = (pairing.queries, pairing.points.dims());
+        self.start(pairing.points, pairing.goal);
         for index in 0..queries.leaves.count() {
             let (leaf, occupied) = (queries.leaf(index, dims), queries.leaves.occupied(index));
             specialise!(dims => self.packet.load(queries, index, dims));
@@ -80,7 +92,7 @@ impl<'a> Walk<'a> {
                 // Piles of identical points end up here, and have identical rows.
                 if previous.is_none_or(|previous| self.packet.point(previous, dims) != point) {
                     let work = specialise!(dims => self.descent.search(self.tree, point, dims, &mut self.best))?;
-                    self.typical.learn(self.best.row().1, self.goal);
+                    self.typical.learn(self.best.row().1, self.best.goal);
                     pacer.spend(work * self.tree.visit_cost()).await;
                 }
                 previous = Some(slot);
@@ -99,7 +111,7 @@ impl<'a> Walk<'a> {
         mut pending: Slots,
         out: &mut RowWriter,
     ) -> Result<(Slots, usize)> {
-        let (tree, dims, goal) = (self.tree, self.tree.dims(), self.goal);
+        let (tree, dims, goal) = (self.tree, self.tree.dims(), self.best.goal);
         let Typical(Some(typical)) = self.typical else { return Ok((pending, 0)) };
         let (mut given_up, mut work) = (Slots::NONE, 0);
         for margin in &self.margins {

@@ -171,6 +171,7 @@ test("bad sampler arguments are named", async () => {
     [10, { batchsize: 1 }, /unknown key "batchsize"/],
     ["10", { batchSize: 1 }, /population is "10"/],
     [-1, { batchSize: 1 }, /population is -1/],
+    [[2e9, 2, 2e9], { batchSize: 1 }, /population\[2\] repeats id 2000000000/],
     [[1, 2, 1], { batchSize: 1 }, /population\[2\] repeats id 1/],
   ];
   for (const [population, options, message] of cases)

@@ -28,9 +28,29 @@ test("the tree is chosen where it prunes, in any dimension, and the flat scan el
 test("the flat scan settles ties with a pile that is nearest to everyone", async () => {
   const { below } = random(1);
   const points = matrix(1500, 41, (row) => (row % 4 ? below(9) - 4 : 0));
+  for (const options of [{ k: 7 }, { k: 400, includeSelf: true }, { radius: 16 }]) {
+    const graph = await ("k" in options ? knnGraph : radiusGraph)(points, options);
+    assert.equal(graph.info.method, "flat");
+    checkSearch(graph, points, options, { exact: true, rows: range(100).map((at) => 15 * at) });
+  }
+});
+
+test("the flat scan finds points and queries too long for its sketch", async () => {
+  const { next } = random(3);
+  const points = matrix(
+    1500,
+    41,
+    (row) => (next() - 0.5) * (row % 30 ? 1 : 1 + row / 100) + (row > 1480 ? 50 : 0),
+  );
   const graph = await knnGraph(points, { k: 7 });
   assert.equal(graph.info.method, "flat");
-  checkSearch(graph, points, { k: 7 }, { exact: true, rows: range(300) });
+  checkSearch(graph, points, { k: 7 });
+});
+
+test("a subnormal distance, used as the radius, finds its point", async () => {
+  const points = line([0, 1.23456e-42, 2e-38], Float64Array);
+  const [radius] = (await knnGraph(points, { k: 1 })).data;
+  assert.deepEqual([...(await radiusGraph(points, { radius })).indices], [1, 0]);
 });
 
 test("the result depends on the values, not on their type or layout", async () => {
@@ -120,6 +140,7 @@ test("bad arguments are named", async () => {
     ],
     [() => knnGraph({ ...points, shape: [5, 2, 2] }, { k: 1 }), /points.shape is \[5, 2, 2\]/],
     [() => knnGraph({ ...points, stride: [3, 1] }, { k: 1 }), /expected at least 29/],
+    [() => knnGraph({ ...points, strides: [1, 10] }, { k: 1 }), /points.strides/],
     [() => knnGraph({ data: [], shape: [4, 0] }, { k: 1 }), /0 columns/],
     [() => radiusGraph(points, { radius: Number.NaN }), /radius is NaN/],
     [() => radiusGraph(points, { radius: 1, maxNeighbors: 0 }), /maxNeighbors is 0/],

@@ -44,6 +44,16 @@ test("a timer gets its turn in the middle of a long search", async () => {
   await assert.rejects(endless, (reason) => reason === "timer");
 });
 
+test("a timer gets its turn in a run of short calls", async () => {
+  const [points, controller] = [uniform(50, 2), new AbortController()];
+  setTimeout(() => controller.abort("timer"));
+  const run = async () => {
+    for (let call = 0; call < 200_000; call++)
+      await knnGraph(points, { k: 3, signal: controller.signal });
+  };
+  await assert.rejects(run(), (reason) => reason === "timer");
+});
+
 test("an error in onProgress comes back as it is", async () => {
   const error = new TypeError("mine");
   const onProgress = () => {

@@ -169,6 +169,12 @@ export function searchCases(name, extra = () => ({})) {
     }
   });
 
+  it("distances keep their precision over tens of thousands of axes", async () => {
+    const { below } = random(6);
+    const points = matrix(6, 20_000, (row) => [0.01, 0.7][row] ?? Math.LN2 * below(2));
+    for (const metric of ["euclidean", "cosine"]) await check(points, { k: 5, metric });
+  });
+
   it("one far outlier costs the other points no precision", async () => {
     for (const dims of [2, 30]) {
       const near = uniform(400, dims);

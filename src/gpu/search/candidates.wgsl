@@ -17,6 +17,9 @@ const PADDING = 0x7fffffffu;
 // The vectors in a leaf: four for each axis, then four of ids.
 const LEAF_SIZE = 4u * (DIMS + 1u);
 
+// Squares are added up in runs of this many axes, since one long sum would lose too much precision.
+const RUN = min(DIMS, 64u);
+
 // An entry is (the bits of a squared distance, id). The bits order as the distances do, and need no
 // infinity: an empty entry is (the query's bound, NONE).
 var<private> best: array<vec2u, K>;

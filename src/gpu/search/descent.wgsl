@@ -11,11 +11,15 @@ fn later(a: vec3u, b: vec3u) -> bool {
 
 fn children(node_at: u32, place: u32) -> array<vec3u, 4> {
     var squared = vec4f();
-    for (var axis = 0u; axis < DIMS; axis++) {
-        let low = bitcast<vec4f>(pack[node_at + 2u * axis]);
-        let high = bitcast<vec4f>(pack[node_at + 2u * axis + 1u]);
-        let gap = max(max(low - coordinate(axis), coordinate(axis) - high), vec4f());
-        squared = fma(gap, gap, squared);
+    for (var start = 0u; start < DIMS; start += RUN) {
+        var sum = vec4f();
+        for (var axis = start; axis < min(start + RUN, DIMS); axis++) {
+            let low = bitcast<vec4f>(pack[node_at + 2u * axis]);
+            let high = bitcast<vec4f>(pack[node_at + 2u * axis + 1u]);
+            let gap = max(max(low - coordinate(axis), coordinate(axis) - high), vec4f());
+            sum = fma(gap, gap, sum);
+        }
+        squared += sum;
     }
     let ids = pack[node_at + 2u * DIMS];
     let keys = select(bitcast<vec4u>(squared), vec4u(NONE), ids == vec4u(NONE));
@@ -38,9 +42,13 @@ fn children(node_at: u32, place: u32) -> array<vec3u, 4> {
 fn scan(leaf_at: u32) {
     for (var quad = leaf_at; quad < leaf_at + 4u; quad++) {
         var squared = vec4f();
-        for (var axis = 0u; axis < DIMS; axis++) {
-            let difference = bitcast<vec4f>(pack[quad + 4u * axis]) - coordinate(axis);
-            squared = fma(difference, difference, squared);
+        for (var start = 0u; start < DIMS; start += RUN) {
+            var sum = vec4f();
+            for (var axis = start; axis < min(start + RUN, DIMS); axis++) {
+                let difference = bitcast<vec4f>(pack[quad + 4u * axis]) - coordinate(axis);
+                sum = fma(difference, difference, sum);
+            }
+            squared += sum;
         }
         offer(squared, quad + 4u * DIMS);
     }

@@ -4,10 +4,9 @@
 // its threads measures all 32 points from there.
 
 const QUADS = 8u;
-// 8 KiB of the 16 that every device has.
-const AXES = min(DIMS, 64u);
 
-var<workgroup> tile: array<vec4f, QUADS * AXES>;
+// At most 8 KiB, of the 16 that every device has.
+var<workgroup> tile: array<vec4f, QUADS * RUN>;
 
 // Where the first axis of one of a tile's quads is. Each further axis is four vectors on.
 fn quad_at(leaves_at: u32, index: u32, quad: u32) -> u32 {
@@ -28,19 +27,23 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         let away = select(turn / 2u, tiles - 1u - turn / 2u, turn % 2u == 1u);
         let index = (home + away) % tiles;
         var squared = array<vec4f, QUADS>();
-        for (var start = 0u; start < DIMS; start += AXES) {
-            let axes = min(AXES, DIMS - start);
+        for (var start = 0u; start < DIMS; start += RUN) {
+            let axes = min(RUN, DIMS - start);
             workgroupBarrier();
             for (var at = thread; at < QUADS * axes; at += WORKGROUP) {
                 tile[at] = bitcast<vec4f>(pack[quad_at(leaves_at, index, at % QUADS) + 4u * (start + at / QUADS)]);
             }
             workgroupBarrier();
+            var sums = array<vec4f, QUADS>();
             for (var axis = 0u; axis < axes; axis++) {
                 let own = coordinate(start + axis);
                 for (var quad = 0u; quad < QUADS; quad++) {
                     let difference = tile[QUADS * axis + quad] - own;
-                    squared[quad] = fma(difference, difference, squared[quad]);
+                    sums[quad] = fma(difference, difference, sums[quad]);
                 }
+            }
+            for (var quad = 0u; quad < QUADS; quad++) {
+                squared[quad] += sums[quad];
             }
         }
         for (var quad = 0u; quad < QUADS; quad++) {

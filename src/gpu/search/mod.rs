@@ -21,7 +21,6 @@ use crate::error::Result;
 use crate::memory;
 use crate::pace::Pacer;
 use crate::search::cloud::{Cloud, Pairing};
-use crate::search::leaves::LEAF;
 use crate::search::writer::RowWriter;
 use crate::search::{Backend, Method};
 
@@ -95,15 +94,14 @@ async fn typical_degree(pairings: &[Pairing<'_>], pacer: &Pacer) -> usize {
     else {
         return k;
     };
-    let (mut found, leaves) = (0_u64, queries.leaves.count());
-    for sample in 0..SAMPLES.min(leaves) {
-        let query: Vec<f32> =
-            queries.leaf(leaves / SAMPLES.min(leaves) * sample, queries.dims()).point(0).collect();
+    let (mut found, samples) = (0_u64, SAMPLES.min(queries.leaves.len));
+    for sample in 0..samples {
+        let query: Vec<f32> = queries.leaves.point(queries.leaves.len / samples * sample).collect();
         let (within, visited) = points.count_within(points.root(), &query, goal.bound());
         found += within as u64;
         pacer.spend(visited * points.visit_cost()).await;
     }
-    let mean = (found / SAMPLES.min(leaves).max(1) as u64) as usize;
+    let mean = (found / samples.max(1) as u64) as usize;
     (mean + mean / 2).next_power_of_two().max(16).min(k)
 }
 
@@ -182,10 +180,7 @@ impl Block {
             }
             let len = goal.wanted(&keys[..len]);
             out.unit = unit;
-            out.push(
-                queries.leaf(position / LEAF, queries.dims()).id(position % LEAF),
-                (&ids[..len], &keys[..len]),
-            )?;
+            out.push(queries.leaves.id(position), (&ids[..len], &keys[..len]))?;
             pacer.advance(1);
             pacer.spend(30 + 10 * len).await;
         }

@@ -19,7 +19,6 @@ use crate::memory;
 use crate::pace::Pacer;
 use crate::search::Method;
 use crate::search::cloud::Pairing;
-use crate::search::leaves::LEAF;
 
 const DESCENT: &[&str] = &[include_str!("candidates.wgsl"), include_str!("descent.wgsl")];
 const FLAT: &[&str] = &[include_str!("candidates.wgsl"), include_str!("flat.wgsl")];
@@ -143,7 +142,7 @@ impl<'a> Rounds<'a> {
         let mut words = memory::filled(count * (FIELDS + dims), 0, "queries", pacer).await?;
         for (at, &Query { pairing, position, floor }) in queries.iter().enumerate() {
             let Pairing { points, queries, goal, .. } = self.pairings[pairing];
-            let point = queries.leaf(position / LEAF, dims).point(position % LEAF);
+            let point = queries.leaves.point(position);
             let start = match self.shard.method {
                 Method::KdTree => self.shard.starts[pairing],
                 // The scan looks only at the first query of each workgroup.
