@@ -8,8 +8,9 @@ import { pipInstall } from "../scripts/lib/toolchain.js";
 import { gatherWorkloads } from "./gather.js";
 import { type Outcome, runContest } from "./lib/contest.js";
 import { searchWorkloads } from "./search.js";
+import { weightWorkloads } from "./weights.js";
 
-const all = [...gatherWorkloads, ...searchWorkloads];
+const all = [...gatherWorkloads, ...searchWorkloads, ...weightWorkloads];
 const { values, positionals } = parseArgs({
   options: { rounds: { type: "string", default: "9" } },
   allowPositionals: true,

@@ -2,6 +2,7 @@ export type { Backend } from "./backend.js";
 export type { Batch } from "./batch.js";
 export { configure } from "./binary.js";
 export { NhoodError } from "./errors.js";
+export { reweight, subgraph, symmetrize, toEdgeList } from "./graph.js";
 export { createLoader, type Loader } from "./loader.js";
 export type { Field, LoaderOptions } from "./loader-options.js";
 export type { Resource } from "./resource.js";

@@ -230,6 +230,11 @@ impl Quad<i32> {
 }
 
 impl Quad<u32> {
+    #[inline(always)]
+    pub fn shift_left(self, bits: u32) -> Self {
+        either!(quad(i32x4_shl(self.0, bits)), Quad(self.0.map(|lane| lane << bits)))
+    }
+
     /// Reads each half as one 64-bit integer, below the bits of an infinite `f64`, and gives the
     /// lesser and the greater. Wasm has no such instruction, but those integers order as floats.
     #[inline(always)]

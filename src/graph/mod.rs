@@ -3,9 +3,15 @@
 
 mod order;
 mod rows;
+mod structure;
+mod umap;
+mod weights;
 
 pub use order::{Order, sort_rows};
 pub use rows::{Collector, MAX_EDGES, RowSink, Rows, too_many_edges};
+
+pub use structure::{Symmetry, edge_rows, subgraph, symmetrize};
+pub use weights::{Kernel, reweight};
 
 use crate::matrix::Csr;
 

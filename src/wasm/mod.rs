@@ -9,8 +9,12 @@ mod arguments;
 mod batch;
 #[cfg(feature = "gpu")]
 mod gpu;
+#[cfg(feature = "graph")]
+mod graph;
 mod job;
+#[cfg(any(feature = "core", feature = "gpu"))]
 mod loader_options;
+#[cfg(any(feature = "core", feature = "gpu"))]
 mod search;
 
 use wasm_bindgen::prelude::*;

@@ -20,6 +20,10 @@ test("the exports are these", () => {
     "createSampler",
     "knnGraph",
     "radiusGraph",
+    "reweight",
+    "subgraph",
+    "symmetrize",
+    "toEdgeList",
   ];
   assert.deepEqual(Object.keys(nhood), names);
   assert.deepEqual(Object.keys(gpu), ["openGpu"]);
