@@ -1,24 +1,26 @@
-/** `npm run bench -- [workload ...] [--rounds n]`: prints a Markdown table for each workload. */
+/** `npm run bench -- [workload ...] [--long] [--rounds n]`: prints a Markdown table for each workload. */
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { cache, root } from "../scripts/lib/project.js";
 import { stop } from "../scripts/lib/shell.js";
 import { pipInstall } from "../scripts/lib/toolchain.js";
+import { embeddingWorkloads } from "./embeddings.js";
 import { gatherWorkloads } from "./gather.js";
 import { type Outcome, runContest } from "./lib/contest.js";
 import { searchWorkloads } from "./search.js";
 import { weightWorkloads } from "./weights.js";
 
-const all = [...gatherWorkloads, ...searchWorkloads, ...weightWorkloads];
+const all = [...gatherWorkloads, ...searchWorkloads, ...embeddingWorkloads, ...weightWorkloads];
 const { values, positionals } = parseArgs({
-  options: { rounds: { type: "string", default: "9" } },
+  options: { rounds: { type: "string", default: "9" }, long: { type: "boolean" } },
   allowPositionals: true,
 });
 const find = (name: string) =>
   all.find((workload) => workload.name === name) ??
   stop(`No workload is called ${name}. They are: ${all.map(({ name }) => name).join(", ")}.`);
-const workloads = positionals.length > 0 ? positionals.map(find) : all;
+const workloads =
+  positionals.length > 0 ? positionals.map(find) : all.filter(({ long }) => values.long || !long);
 
 const environment = join(cache, "bench-python");
 pipInstall(environment, ["--requirement", join(root, "bench/requirements.txt")]);
@@ -43,7 +45,10 @@ function report(outcomes: Outcome[]): void {
   const base = outcomes[0]?.seconds ?? Number.NaN;
   for (const { label, seconds, target, peakBytes } of outcomes) {
     const [time, ratio] = [Number((1000 * seconds).toPrecision(3)), seconds / base];
-    const goal = target === undefined ? "" : `${target}x${ratio < target ? ", missed" : ""}`;
+    const goal =
+      target === undefined
+        ? ""
+        : `${Number(target.toPrecision(2))}x${ratio < target ? ", missed" : ""}`;
     console.log(
       `| ${label} | ${time} ms | ${ratio.toFixed(2)}x | ${goal} | ${Math.round(peakBytes / 1e6)} MB |`,
     );

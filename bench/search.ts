@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import type { Contender, Problem, Workload } from "./lib/contest.js";
 import type { Arrays } from "./lib/exchange.js";
-import { codexSpleen, generate, npyValues, shapes, uniform } from "./lib/points.js";
+import { codexSpleen, generate, shapes, uniform } from "./lib/points.js";
 
 const nhood: Contender = { label: "nhood", entry: "search.ts:nhood" };
 const python = (label: string, target?: number): Contender => ({
@@ -21,19 +21,19 @@ export const searchWorkloads: Workload[] = [
     name: "S1",
     title: "131,072 uniform 3-D points, as many other queries, k = 20",
     contenders: [nhood, python("pykdtree", 2.5), python("pymatting"), python("scipy")],
-    prepare: async () => problem(uniform(3 << 17, 1), { dims: 3, k: 20 }, uniform(3 << 17, 2)),
+    prepare: async () => exactProblem(uniform(3 << 17, 1), { dims: 3, k: 20 }, uniform(3 << 17, 2)),
   },
   {
     name: "S2",
     title: "graph of 1,000,000 uniform 2-D points, k = 15",
     contenders: [nhood, python("pykdtree", 5), js("flatbush", 7)],
-    prepare: async () => problem(uniform(2e6, 1), { dims: 2, k: 15 }),
+    prepare: async () => exactProblem(uniform(2e6, 1), { dims: 2, k: 15 }),
   },
   {
     name: "codex-knn",
     title: "graph of the CODEX spleen, 154,446 cells, k = 15",
     contenders: [nhood, python("pykdtree", 3)],
-    prepare: async () => problem(codexSpleen(), { dims: 2, k: 15 }),
+    prepare: async () => exactProblem(codexSpleen(), { dims: 2, k: 15 }),
   },
   {
     name: "codex-radius",
@@ -43,28 +43,14 @@ export const searchWorkloads: Workload[] = [
       js("kdbush", 3),
       { label: "kdbush, unordered ids only", entry: "search.ts:kdbushIds" },
     ],
-    prepare: async () => problem(codexSpleen(), { dims: 2, radius: 52 }),
-  },
-  {
-    name: "H1",
-    title: "exact graph of 15,848 MERFISH cells on 50 PCs, k = 15",
-    contenders: [nhood],
-    prepare: async () =>
-      problem(npyValues("merfish_hypothalamus_3slides/pca50.npy"), { dims: 50, k: 15 }),
-  },
-  {
-    name: "H2",
-    title: "exact graph of 69,672 MIBI cells on 22 markers, k = 15",
-    contenders: [nhood],
-    prepare: async () =>
-      problem(npyValues("mibi_breast_70k_markers/markers.npy"), { dims: 22, k: 15 }),
+    prepare: async () => exactProblem(codexSpleen(), { dims: 2, radius: 52 }),
   },
   {
     name: "shapes",
     title: "nhood on 200,000 2-D points in different layouts, k = 15",
     contenders: Object.keys(shapes).map((label, at) => ({ ...nhood, label, input: at })),
     prepare: async () =>
-      Object.values(shapes).map((shape) => problem(generate(shape, 2e5), { dims: 2, k: 15 })),
+      Object.values(shapes).map((shape) => exactProblem(generate(shape, 2e5), { dims: 2, k: 15 })),
   },
 ];
 
@@ -73,7 +59,7 @@ interface Settings extends Record<string, number> {
 }
 
 /** nhood's answer is checked against brute force on some rows, and the peers' against it on all. */
-function problem(
+export function exactProblem(
   points: Float32Array | undefined,
   settings: Settings,
   queries?: Float32Array,
@@ -96,10 +82,15 @@ function problem(
     return Float64Array.from(found).sort().subarray(0, k);
   }
 
-  function expectRow(answer: Arrays, row: number, expected: Float64Array | Float32Array): void {
+  function expectRow(
+    answer: Arrays,
+    row: number,
+    expected: Float64Array | Float32Array,
+    slack = 0,
+  ): void {
     const actual = distances(row, rowOf(answer, "indices", row, rows));
     const close = (value: number, at: number) =>
-      Math.abs(value - (expected[at] as number)) <= 1e-5 * value;
+      Math.abs(value - (expected[at] as number)) <= 1e-5 * value + slack;
     if (actual.length !== expected.length || !actual.every(close))
       assert.fail(`row ${row}: ${actual}, not ${expected}`);
   }
@@ -108,9 +99,10 @@ function problem(
     arrays: queries ? { points, queries } : { points },
     settings,
     check(answer, first) {
-      const reference = first ?? answer;
+      // faiss expands the square, which costs it precision among close neighbours.
+      const [reference, slack] = [first ?? answer, first && dims > 3 ? 1e-3 : 0];
       for (let row = 0; row < rows; row++)
-        expectRow(answer, row, rowOf(reference, "data", row, rows) as Float32Array);
+        expectRow(answer, row, rowOf(reference, "data", row, rows) as Float32Array, slack);
       for (let row = 0; !first && row < rows; row += Math.ceil(rows / 20)) {
         expectRow(answer, row, distances(row, new Int8Array(points.length / dims).keys()));
       }

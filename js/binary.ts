@@ -21,12 +21,17 @@ export function configure(options: { wasmBaseUrl?: string | URL }): void {
   baseUrl = wasmBaseUrl?.toString().replace(/(?<=[^/])$/, "/");
 }
 
+/** Where the host serves a file of `pkg/wasm/`, if it does. */
+export function hostedUrl(file: string): string | undefined {
+  return baseUrl === undefined ? undefined : baseUrl + file;
+}
+
 /** By default the bytes come from a lazily imported module, which any bundler can follow. */
 export async function compile(
   name: string,
   inlined: () => Promise<{ default: string }>,
 ): Promise<WebAssembly.Module> {
-  const url = baseUrl === undefined ? undefined : `${baseUrl}${name}.wasm`;
+  const url = hostedUrl(`${name}.wasm`);
   try {
     const bytes = url ? download(url) : unpack((await inlined()).default);
     return await WebAssembly.compile(await bytes);

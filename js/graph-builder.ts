@@ -15,7 +15,19 @@ type Block = [
   distances: Float32Array,
 ];
 
-export class GraphBuilder {
+/** Its arguments are views that last only for the call. */
+export interface RowSink {
+  /** If several sinks share out the rows, each with a search of its own: which this is, of how many. */
+  readonly rank?: number;
+  readonly ranks?: number;
+  /** Called if the lengths of the rows are known in advance. */
+  reserve(indptr: Uint32Array): void;
+  accept(...block: Block): void;
+  /** Drops what has come, before a search starts again. */
+  clear?(): void;
+}
+
+export class GraphBuilder implements RowSink {
   #graph: Graph | undefined;
   /** Blocks that came while the lengths of the rows were unknown. */
   readonly #waiting: Block[] = [];
@@ -27,12 +39,10 @@ export class GraphBuilder {
     expectLargeArrays();
   }
 
-  /** Called by the kernels, with a view of their memory. */
   reserve(indptr: Uint32Array): void {
     this.#graph = this.#allocate(new Int32Array(indptr));
   }
 
-  /** Called by the kernels, with views of their memory. */
   accept(
     ids: Uint32Array,
     degrees: Uint32Array,
@@ -43,21 +53,29 @@ export class GraphBuilder {
     else this.#waiting.push([ids.slice(), degrees.slice(), neighbors.slice(), distances.slice()]);
   }
 
+  clear(): void {
+    this.#graph = undefined;
+    this.#waiting.length = 0;
+  }
+
   async finish(progress: Progress): Promise<Graph> {
-    if (this.#graph) return this.#graph;
+    const graph = this.#graph ?? this.#allocate(await this.#countRows(progress));
+    for (let block = this.#waiting.pop(); block; block = this.#waiting.pop()) {
+      scatter(graph, block[0], block[2], block[3]);
+      await progress.breathe();
+    }
+    return graph;
+  }
+
+  async #countRows(progress: Progress): Promise<Int32Array> {
     const indptr = new Int32Array(this.rows + 1);
     for (const [ids, degrees] of this.#waiting) {
       for (let at = 0; at < ids.length; at++)
         indptr[(ids[at] as number) + 1] = degrees[at] as number;
       await progress.breathe();
     }
-    for (let row = 0, end = 0; row <= this.rows; row++) indptr[row] = end += indptr[row] as number;
-    const graph = this.#allocate(indptr);
-    for (let block = this.#waiting.pop(); block; block = this.#waiting.pop()) {
-      scatter(graph, block[0], block[2], block[3]);
-      await progress.breathe();
-    }
-    return graph;
+    for (let row = 1; row <= this.rows; row++) (indptr[row] as number) += indptr[row - 1] as number;
+    return indptr;
   }
 
   #allocate(indptr: Int32Array): Graph {

@@ -1,3 +1,4 @@
+export { autoBackend } from "./auto-backend.js";
 export type { Backend } from "./backend.js";
 export type { Batch } from "./batch.js";
 export { configure } from "./binary.js";
@@ -5,6 +6,7 @@ export { NhoodError } from "./errors.js";
 export { reweight, subgraph, symmetrize, toEdgeList } from "./graph.js";
 export { createLoader, type Loader } from "./loader.js";
 export type { Field, LoaderOptions } from "./loader-options.js";
+export { createPool } from "./pool/index.js";
 export type { Resource } from "./resource.js";
 export { type Batches, createSampler, type Sampler, type Sampling } from "./sampler.js";
 export { createIndex, type Index, knnGraph, radiusGraph, type SearchResult } from "./search.js";

@@ -30,6 +30,13 @@ export function copyValues(values: Values, start: number, out: Float64Array): vo
   }
 }
 
+/** A `DenseInput` as plain data. */
+export interface DenseParts {
+  name: string;
+  values: Values;
+  layout: [rows: number, columns: number, rowStride: number, columnStride: number];
+}
+
 export class DenseInput {
   readonly #length: number;
 
@@ -42,6 +49,28 @@ export class DenseInput {
     private readonly columnStride: number,
   ) {
     this.#length = values.length;
+  }
+
+  static of({ name, values, layout }: DenseParts): DenseInput {
+    return new DenseInput(name, values, ...layout);
+  }
+
+  /** A copy that owns its buffer. */
+  snapshot(): DenseParts {
+    const { name, values } = this;
+    if (values.length < this.#length) {
+      throw new NhoodError(
+        "INVALID_ARGUMENT",
+        `${name} was transferred or resized while it was being read`,
+      );
+    }
+    // The `slice` of Node's Buffer would share its memory.
+    const copy = values instanceof Uint8Array ? new Uint8Array(values) : values.slice();
+    return {
+      name,
+      values: copy,
+      layout: [this.rows, this.columns, this.rowStride, this.columnStride],
+    };
   }
 
   /** A vector is a matrix of one column. */

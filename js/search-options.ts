@@ -25,9 +25,9 @@ export interface Nearest {
   k: number;
   /** Leaves out neighbours further than this. */
   maxDistance?: number;
-  /** The least recall that will do. Default 1. Every search is exact, which meets any value. */
+  /** The least recall that will do. Default 1, exact. Less allows a faster search. */
   recall?: number;
-  /** Has no effect on an exact search. */
+  /** Default 0. Chooses the rows on which `recall` is checked. */
   seed?: number;
 }
 
@@ -45,6 +45,8 @@ export const GRAPH_KEYS = ["groups", "includeSelf", ...INDEX_KEYS];
 export interface Reach {
   k: number;
   radius: number;
+  recall: number;
+  seed: number;
 }
 
 export interface SearchKind {
@@ -58,8 +60,12 @@ export const NEAREST: SearchKind = {
     if (!(typeof recall === "number" && recall > 0 && recall <= 1)) {
       reject("recall", recall, "a number above 0 and at most 1");
     }
-    check.seed(seed);
-    return { k: check.integer("k", k, 1), radius: check.distance("maxDistance", maxDistance) };
+    return {
+      k: check.integer("k", k, 1),
+      radius: check.distance("maxDistance", maxDistance),
+      recall,
+      seed: check.seed(seed),
+    };
   },
 };
 
@@ -68,6 +74,8 @@ export const WITHIN: SearchKind = {
   reach: ({ radius, maxNeighbors }) => ({
     k: maxNeighbors === undefined ? Infinity : check.integer("maxNeighbors", maxNeighbors, 1),
     radius: check.distance("radius", radius),
+    recall: 1,
+    seed: 0,
   }),
 };
 
@@ -76,7 +84,8 @@ export function isCosine(metric: unknown): boolean {
 }
 
 /** What `src/wasm/search.rs` reads. */
-export interface GraphPlan extends Reach, Groups {
+export interface GraphPlan extends Groups {
+  reach: Reach;
   points: DenseInput;
   cosine: boolean;
   includeSelf: boolean;
@@ -86,7 +95,7 @@ export function planGraph(kind: SearchKind, points: DenseInput, given: check.Fie
   const includeSelf = check.flag("includeSelf", given.includeSelf);
   return {
     points,
-    ...kind.reach(given),
+    reach: kind.reach(given),
     cosine: isCosine(given.metric),
     includeSelf,
     ...planGroups(given.groups),

@@ -1,11 +1,8 @@
 /** Neighbour graphs and indexes. */
-import { type Backend, searcherOf } from "./backend.js";
+import { searcherOf } from "./backend.js";
 import * as check from "./check.js";
-import type { SearchIndex } from "./generated/core.bindings.js";
 import { GraphBuilder } from "./graph-builder.js";
 import { DenseInput } from "./inputs.js";
-import type { Need } from "./instances.js";
-import { Owned } from "./owned.js";
 import { type Resource, resource } from "./resource.js";
 import {
   GRAPH_KEYS,
@@ -20,13 +17,13 @@ import {
   WITHIN,
   type Within,
 } from "./search-options.js";
+import type { PreparedIndex, SearchInfo } from "./searcher.js";
 import { Progress, TASK_KEYS, type Task } from "./task.js";
 import type { Dense, Graph } from "./types.js";
 
 /** `data` holds the distances. Each row is ordered by (distance, id). */
 export interface SearchResult extends Graph {
-  /** What ran. `recall` is 1 for exact search. */
-  info: { backend: Backend["kind"]; method: string; recall: number };
+  info: SearchInfo;
 }
 
 /** Results have a row for each query and a column for each indexed point. */
@@ -50,31 +47,24 @@ export async function createIndex(points: Dense, options: IndexOptions = {}): Pr
   const input = DenseInput.matrix("points", points);
   const given = check.options("options", options, INDEX_KEYS);
   const [cosine, progress] = [isCosine(given.metric), new Progress(given)];
-  const { kind, open } = searcherOf(given.backend);
-  const { lease, engine } = await open(needOf(input));
-  const index = await Owned.build("index", lease, () =>
-    progress.run<SearchIndex>(lease.kernel, () => engine.buildIndex(input, cosine)),
-  );
+  const index = await searcherOf(given.backend).index(input, cosine, progress);
   try {
     progress.report(1);
   } catch (error) {
     index.dispose();
     throw error;
   }
-  return indexOver(index, input.rows, kind);
+  return indexOver(index, input.rows);
 }
 
 /** Apart from `createIndex`, whose variables its closures would otherwise keep alive. */
-function indexOver(index: Owned<SearchIndex>, size: number, backend: Backend["kind"]): Index {
+function indexOver(index: PreparedIndex, size: number): Index {
   const search = (kind: SearchKind) => async (queries: unknown, options: unknown) => {
     const input = DenseInput.matrix("queries", queries);
     const given = check.options("options", options, [...kind.keys, ...TASK_KEYS]);
-    const [{ k, radius }, progress] = [kind.reach(given), new Progress(given)];
+    const [reach, progress] = [kind.reach(given), new Progress(given)];
     const builder = new GraphBuilder(input.rows, size);
-    const method = await progress.run<string>(index.lease.kernel, () =>
-      index.call((handle) => handle.query(input, k, radius, builder)),
-    );
-    return finish(builder, { backend, method }, progress);
+    return finish(builder, await index.query(input, reach, builder, progress), progress);
   };
   return { nearest: search(NEAREST), within: search(WITHIN), ...resource(() => index.dispose()) };
 }
@@ -88,23 +78,15 @@ async function searchGraph(
   const given = check.options("options", options, [...kind.keys, ...GRAPH_KEYS]);
   const [plan, progress] = [planGraph(kind, input, given), new Progress(given)];
   const builder = new GraphBuilder(input.rows, input.rows);
-  const { kind: backend, open } = searcherOf(given.backend);
-  const { lease, engine } = await open(needOf(input));
-  const running = progress.run<string>(lease.kernel, () => engine.searchGraph(plan, builder));
-  return finish(builder, { backend, method: await running.finally(lease.release) }, progress);
-}
-
-/** Each point takes its coordinates, its id, and two floats of scratch while the tree is built. */
-function needOf({ rows, columns }: DenseInput): Need {
-  return { what: "points", bytes: 4 * rows * (columns + 3) };
+  return finish(builder, await searcherOf(given.backend).graph(plan, builder, progress), progress);
 }
 
 async function finish(
   builder: GraphBuilder,
-  ran: { backend: Backend["kind"]; method: string },
+  info: SearchInfo,
   progress: Progress,
 ): Promise<SearchResult> {
   const graph = await builder.finish(progress);
   progress.report(1);
-  return { ...graph, info: { ...ran, recall: 1 } };
+  return { ...graph, info };
 }

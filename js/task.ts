@@ -34,7 +34,14 @@ export class Progress {
   #reported = Number.NEGATIVE_INFINITY;
 
   constructor({ signal, onProgress }: check.Fields = {}) {
-    if (signal !== undefined && !(check.isObject(signal) && typeof signal.aborted === "boolean")) {
+    if (
+      signal !== undefined &&
+      !(
+        check.isObject(signal) &&
+        typeof signal.aborted === "boolean" &&
+        "addEventListener" in signal
+      )
+    ) {
       reject("signal", signal, "an AbortSignal");
     }
     if (onProgress !== undefined && typeof onProgress !== "function") {
@@ -60,6 +67,24 @@ export class Progress {
     this.#throwIfAborted();
   }
 
+  /** Waits for `event`, unless the call is aborted first. */
+  async orAbort(event: Promise<void>): Promise<void> {
+    const signal = this.#signal;
+    if (signal === undefined) return event;
+    await new Promise<void>((resolve) => {
+      const settle = () => resolve(signal.removeEventListener("abort", settle));
+      if (signal.aborted) resolve();
+      else signal.addEventListener("abort", settle);
+      event.then(settle);
+    });
+    this.#throwIfAborted();
+  }
+
+  /** For a side job of the same call, which can be aborted but is no part of its progress. */
+  quiet(): Progress {
+    return new Progress({ signal: this.#signal });
+  }
+
   /** Runs a job to its end, and frees it whatever happens. */
   async run<T>(kernel: Kernel<unknown>, start: () => Job): Promise<T> {
     this.report(0);
@@ -76,7 +101,7 @@ export class Progress {
         const result = kernel.call(() => job.advance(waker));
         if (result !== undefined) return result as T;
         this.report(0.99 * job.progress());
-        await woken;
+        await this.orAbort(woken);
       }
     } finally {
       kernel.free(job);

@@ -53,7 +53,7 @@ pub fn run(gpu: &Gpu, shrink: usize) {
 
 impl Workload {
     fn time_on(&self, backend: &(impl Backend + Clone)) -> (f64, Graph) {
-        let (metric, reach) = (Metric::Euclidean, Reach { k: self.k, radius: f64::INFINITY });
+        let (metric, reach) = (Metric::Euclidean, Reach::exact(self.k, f64::INFINITY));
         let points = Input::from_array("points", self.points.clone());
         let queries = self.queries.clone().map(|queries| Input::from_array("queries", queries));
         let search = async || {
@@ -69,8 +69,8 @@ impl Workload {
                         .query(queries, reach, &mut rows, &pacer)
                         .await?
                 }
-                None => drop(neighbor_graph(backend, &points, &options, &mut rows, &pacer).await?),
-            }
+                None => neighbor_graph(backend, &points, &options, &mut rows, &pacer).await?,
+            };
             nhood::error::Result::Ok(rows.into_graph())
         };
         time(|| finish(search()).expect("the search failed"))

@@ -28,6 +28,8 @@ export interface Contender {
 export interface Workload {
   name: string;
   title: string;
+  /** Takes minutes, so it runs only when named, or with `--long`. */
+  long?: boolean;
   /** The first is nhood. */
   contenders: Contender[];
   /** Gives nothing if it needs real data that is not there. */
@@ -39,8 +41,8 @@ export interface Problem {
   settings: Record<string, number>;
   /** How many of what is reported one run does, if not one. */
   steps?: number;
-  /** Throws if an answer is wrong. `first` is nhood's, already checked. */
-  check(answer: Arrays, first: Arrays | undefined): void;
+  /** Throws if an answer is wrong. `first` is nhood's, already checked. It may give a remark. */
+  check(answer: Arrays, first: Arrays | undefined): unknown;
 }
 
 export interface Outcome extends Contender {
@@ -53,7 +55,7 @@ const ONE_THREAD = Object.fromEntries(
   ["OMP", "OPENBLAS", "MKL", "NUMBA"].map((library) => [`${library}_NUM_THREADS`, "1"]),
 );
 
-/** A contender that has used this much time, in at least three rounds, sits out the rest. */
+/** A contender that has used this much time, sits out the rest. */
 const PATIENCE_SECONDS = 10;
 
 export async function runContest(
@@ -86,7 +88,9 @@ export async function runContest(
       if (contender.unchecked) continue;
       const answer = readArrays(answerFolder);
       try {
-        problem.check(answer, firsts[input]);
+        const remark = problem.check(answer, firsts[input]);
+        if (typeof remark === "string")
+          entrant.contender = { ...contender, label: `${contender.label}, ${remark}` };
       } catch (cause) {
         throw new Error(`${contender.label} gave a wrong answer`, { cause });
       }
@@ -94,7 +98,7 @@ export async function runContest(
     }
     for (let round = 0; round < rounds; round++) {
       for (const { times, child, reply } of entrants) {
-        if (round >= 3 && times.reduce((a, b) => a + b) > PATIENCE_SECONDS) continue;
+        if (times.reduce((a, b) => a + b, 0) > PATIENCE_SECONDS) continue;
         child.stdin.write("run\n");
         times.push(await reply());
       }

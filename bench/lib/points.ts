@@ -91,3 +91,31 @@ export function npyValues(name: string): Float32Array | undefined {
   const file = readData(name);
   return file && new Float32Array(new Uint8Array(file.subarray(10 + file.readUInt16LE(8))).buffer);
 }
+
+/**
+ * Like the principal components of a tissue: 30 cell types of very unequal size. Each varies along 12
+ * directions of its own, with noise on every axis, and the variance falls off with the axis.
+ */
+export function simulatedPcs(cells: number, dims: number): Float32Array {
+  const next = random(1);
+  const vector = (length: number) =>
+    Float32Array.from({ length: dims }, (_, axis) => (length * normal(next)) / (1 + axis / 4));
+  const types = Array.from({ length: 30 }, () => ({
+    center: vector(6),
+    directions: Array.from({ length: 12 }, (_, rank) => vector(2 / (1 + rank / 3))),
+  }));
+  const points = new Float32Array(cells * dims);
+  for (let row = 0; row < cells; row++) {
+    const { center, directions } = types[
+      Math.floor(types.length * next() ** 2)
+    ] as (typeof types)[0];
+    const point = center.map((value) => value + 0.15 * normal(next));
+    for (const direction of directions) {
+      const amount = normal(next);
+      for (let axis = 0; axis < dims; axis++)
+        (point[axis] as number) += amount * (direction[axis] as number);
+    }
+    points.set(point, row * dims);
+  }
+  return points;
+}

@@ -1,7 +1,7 @@
 /** Searches in JavaScript. Each run builds the index and answers every query. */
 import Flatbush from "flatbush";
 import KDBush from "kdbush";
-import { createIndex, type Dense, knnGraph, radiusGraph } from "nhood";
+import { type Backend, createIndex, createPool, type Dense, knnGraph, radiusGraph } from "nhood";
 import type { Run } from "./serve.js";
 
 interface Search {
@@ -10,13 +10,17 @@ interface Search {
   dims: number;
   k: number;
   radius?: number;
+  recall?: number;
 }
 
-export function nhood({ points, queries, dims, k, radius }: Search): Run {
+export function nhood(
+  { points, queries, dims, k, radius, recall }: Search,
+  backend?: Backend,
+): Run {
   const dense = (data: Float32Array): Dense => ({ data, shape: [data.length / dims, dims] });
   async function search() {
     if (radius !== undefined) return radiusGraph(dense(points), { radius });
-    if (queries === undefined) return knnGraph(dense(points), { k });
+    if (queries === undefined) return knnGraph(dense(points), { k, recall, backend });
     using index = await createIndex(dense(points));
     return await index.nearest(dense(queries), { k });
   }
@@ -24,6 +28,10 @@ export function nhood({ points, queries, dims, k, radius }: Search): Run {
     const { indptr, indices, data } = await search();
     return { indptr, indices, data };
   };
+}
+
+export async function pooled(search: Search): Promise<Run> {
+  return nhood(search, await createPool({ threads: 2 }));
 }
 
 export function flatbush({ points, k }: Search): Run {

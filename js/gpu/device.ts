@@ -40,6 +40,9 @@ export function checkDevice(device: unknown): GPUDevice {
 }
 
 /** Whether the adapter is a CPU. An engine too old to say is taken to have hardware. */
-export function isSoftware({ adapterInfo }: GPUDevice): boolean {
-  return adapterInfo?.isFallbackAdapter === true || adapterInfo?.architecture === "swiftshader";
+export function isSoftware(info: GPUAdapterInfo | undefined): boolean {
+  return (
+    info?.isFallbackAdapter === true ||
+    /swiftshader|llvmpipe|warp|basic render/i.test(`${info?.architecture} ${info?.description}`)
+  );
 }

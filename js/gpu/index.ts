@@ -1,6 +1,7 @@
 /** `nhood/gpu`: search and gather on WebGPU. Its binary loads on the first `openGpu`. */
 import { type Backend, searchers } from "../backend.js";
 import * as check from "../check.js";
+import { kernelSearcher } from "../kernel-searcher.js";
 import type { Loader } from "../loader.js";
 import type { LoaderOptions } from "../loader-options.js";
 import { resource } from "../resource.js";
@@ -31,6 +32,9 @@ export async function openGpu(options: { device?: GPUDevice } = {}): Promise<Gpu
     createLoader: (loaderOptions) => createGpuLoader(session, loaderOptions),
     ...resource(() => session.dispose()),
   };
-  searchers.set(gpu, { kind: gpu.kind, open: (need) => session.lease(need) });
+  searchers.set(
+    gpu,
+    kernelSearcher("webgpu", (need) => session.lease(need)),
+  );
   return gpu;
 }

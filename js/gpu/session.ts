@@ -38,7 +38,7 @@ export class Session {
         Kernel.create(createGlue(scope), module),
       );
       const kernel = await holdEventLoop(create);
-      const adopt = () => kernel.exports.GpuContext.adopt(isSoftware(device));
+      const adopt = () => kernel.exports.GpuContext.adopt(isSoftware(device.adapterInfo));
       session.#running = { kernel, context: await new Progress().run<GpuContext>(kernel, adopt) };
       session.check();
       return session;

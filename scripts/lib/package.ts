@@ -3,6 +3,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } fr
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
 import { type Binary, manifest, root, target } from "./project.js";
 import { run, runTool, stop } from "./shell.js";
 import { useRust, useWasmBindgen } from "./toolchain.js";
@@ -17,8 +18,34 @@ export function buildPackage(): void {
   for (const folder of [generated, pkg]) rmSync(folder, { recursive: true, force: true });
   for (const folder of [generated, join(pkg, "wasm")]) mkdirSync(folder, { recursive: true });
   for (const [name, binary] of Object.entries(manifest.binaries)) buildBinary(name, binary);
+  buildWorker();
   runTool("typescript/bin/tsc", ["--project", "js"]);
   cpSync(generated, join(pkg, "generated"), { recursive: true });
+}
+
+/** One classic script: as a string for the pool to start, and as a file for hosts that forbid that. */
+function buildWorker(): void {
+  const outfile = join(pkg, "wasm/worker.js");
+  buildSync({
+    entryPoints: [join(root, "js/pool/worker.ts")],
+    bundle: true,
+    minify: true,
+    format: "iife",
+    target: "es2022",
+    outfile,
+  });
+  writeString("worker.source", readFileSync(outfile, "utf8"));
+}
+
+/** Writes a module whose default export is `text`, and returns its source. */
+function writeString(name: string, text: string): string {
+  const source = `export default ${JSON.stringify(text)};\n`;
+  writeFileSync(join(generated, `${name}.js`), source);
+  writeFileSync(
+    join(generated, `${name}.d.ts`),
+    "declare const text: string;\nexport default text;\n",
+  );
+  return source;
 }
 
 function buildBinary(name: string, { features, maxGzipBytes, shadows = [] }: Binary): void {
@@ -44,14 +71,9 @@ function buildBinary(name: string, { features, maxGzipBytes, shadows = [] }: Bin
   const wasm = readFileSync(join(work, "optimised.wasm"));
   const glue = glueFactory(read("nhood.js"), shadows);
   // Base64 hides a binary's repeats from a server's gzip, at a cost of a third, so compress first.
-  const inlined = `export default "${gzipSync(wasm, { level: 9 }).toString("base64")}";\n`;
+  const inlined = writeString(`${name}.base64`, gzipSync(wasm, { level: 9 }).toString("base64"));
   writeFileSync(join(pkg, "wasm", `${name}.wasm`), wasm);
   writeFileSync(join(generated, `${name}.js`), glue);
-  writeFileSync(join(generated, `${name}.base64.js`), inlined);
-  writeFileSync(
-    join(generated, `${name}.base64.d.ts`),
-    "declare const base64: string;\nexport default base64;\n",
-  );
   writeFileSync(join(generated, `${name}.bindings.d.ts`), read("web/nhood.d.ts"));
   writeFileSync(
     join(generated, `${name}.d.ts`),

@@ -27,6 +27,11 @@ pub struct Rows<'a> {
 }
 
 pub trait RowSink {
+    /// If several sinks share out the rows, each with a search of its own: this one's rank, and how many.
+    fn share(&self) -> (u32, u32) {
+        (0, 1)
+    }
+
     /// Called before any rows, if their lengths are known by then.
     fn reserve(&mut self, indptr: &[u32]) -> Result<()>;
 

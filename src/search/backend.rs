@@ -1,6 +1,6 @@
 //! What differs between the CPU and a GPU. Validation, frames, trees and the form of rows do not.
 
-use super::Method;
+use super::Report;
 use super::cloud::{Cloud, Pairing};
 use super::writer::RowWriter;
 use crate::error::Result;
@@ -16,15 +16,13 @@ pub trait Backend {
         pacer: &Pacer,
     ) -> impl Future<Output = Result<Self::Prepared>>;
 
-    /// How one of the clouds is searched.
-    fn method(prepared: &Self::Prepared, cloud: usize) -> Method;
-
-    /// Writes a row for each query, given a pairing for each cloud. Advances `pacer` by one item a row.
+    /// Writes a row for each query, given a pairing for each cloud, and says what ran on each.
+    /// Advances `pacer` by one item a row.
     fn search(
         &self,
         prepared: &Self::Prepared,
         pairings: &[Pairing],
         out: &mut RowWriter,
         pacer: &Pacer,
-    ) -> impl Future<Output = Result<()>>;
+    ) -> impl Future<Output = Result<Vec<Report>>>;
 }

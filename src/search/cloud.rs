@@ -1,10 +1,10 @@
 //! One set of points, in its frame and sorted into a tree.
 
-use super::Reach;
 use super::frame::{Frame, Metric, for_each_point};
 use super::goal::Goal;
 use super::leaves::Leaves;
 use super::tree::Tree;
+use super::{Accuracy, Reach};
 use crate::error::Result;
 use crate::input::{Input, Selection};
 use crate::pace::Pacer;
@@ -21,6 +21,14 @@ pub struct Pairing<'a> {
     pub goal: Goal,
     /// The distance that a key of 1 stands for.
     pub unit: f32,
+    pub accuracy: Accuracy,
+}
+
+impl Pairing<'_> {
+    /// Whether the queries are the points.
+    pub fn is_own(&self) -> bool {
+        std::ptr::eq(self.points, self.queries)
+    }
 }
 
 impl Cloud {
@@ -49,6 +57,12 @@ impl Cloud {
     pub fn pair<'a>(&'a self, queries: &'a Tree, reach: Reach) -> Pairing<'a> {
         let (k, limit) = (reach.k.min(self.size()).max(1), self.frame.key_limit(reach.radius));
         let goal = Goal { metric: self.frame.metric, k, limit };
-        Pairing { points: &self.tree, queries, goal, unit: self.frame.unit() }
+        Pairing {
+            points: &self.tree,
+            queries,
+            goal,
+            unit: self.frame.unit(),
+            accuracy: reach.accuracy,
+        }
     }
 }

@@ -1,17 +1,21 @@
-//! Search on the calling thread, by whichever method suits each cloud.
+//! Search on the calling thread, by whichever method suits each cloud and each request.
 
-use super::Method;
+use std::cell::OnceCell;
+
+use super::approximate::{self, LEAST_SAMPLE};
 use super::backend::Backend;
 use super::candidates::Candidates;
+use super::cells::Cells;
 use super::cloud::{Cloud, Pairing};
 use super::descent::Descent;
-use super::flat::FlatScan;
+use super::flat::scan_all;
 use super::frame::Metric;
 use super::goal::Goal;
 use super::sketch::Sketch;
 use super::tree::Tree;
 use super::walk::Walk;
 use super::writer::RowWriter;
+use super::{Method, Report};
 use crate::error::Result;
 use crate::memory;
 use crate::pace::Pacer;
@@ -25,70 +29,108 @@ const FLAT_ADVANTAGE: usize = 6;
 /// Descents that are tried to see how well the tree prunes, and their `k`.
 const TRIALS: usize = 16;
 
+/// A descent that visits no more than this is as quick as an approximate search.
+const CHEAP_VISITS: usize = 100;
+
+/// With fewer queries, or points, checking the sample would cost more than it saves.
+const MIN_APPROXIMATE: usize = 10 * LEAST_SAMPLE;
+
+/// A query looks in a small share of the cells only if its row is a small share of the points.
+const MIN_POINTS_PER_NEIGHBOR: usize = 50;
+
 #[derive(Clone)]
 pub struct Cpu;
 
+/// What is known of one cloud. The sketch and the cells are made when first needed.
+pub struct Survey {
+    /// The leaves and nodes that a descent visits, as far as that decides anything.
+    visits: usize,
+    sketch: OnceCell<Box<Sketch>>,
+    cells: OnceCell<Box<Cells>>,
+}
+
 impl Backend for Cpu {
-    /// A sketch for each cloud that gets the flat scan.
-    type Prepared = Vec<Option<Sketch>>;
+    type Prepared = Vec<Survey>;
 
-    async fn prepare(&self, clouds: &[Cloud], pacer: &Pacer) -> Result<Self::Prepared> {
-        let mut sketches = memory::with_capacity(clouds.len(), "groups")?;
+    async fn prepare(&self, clouds: &[Cloud], pacer: &Pacer) -> Result<Vec<Survey>> {
+        let mut surveys = memory::with_capacity(clouds.len(), "groups")?;
         for Cloud { frame, tree } in clouds {
-            sketches.push(match prunes_well(tree, frame.metric, pacer).await? {
-                true => None,
-                false => Some(Sketch::new(&tree.leaves, "points", pacer).await?),
-            });
+            let visits = trial_visits(tree, frame.metric, pacer).await?;
+            surveys.push(Survey { visits, sketch: OnceCell::new(), cells: OnceCell::new() });
         }
-        Ok(sketches)
-    }
-
-    fn method(sketches: &Self::Prepared, cloud: usize) -> Method {
-        if sketches[cloud].is_some() { Method::Flat } else { Method::KdTree }
+        Ok(surveys)
     }
 
     async fn search(
         &self,
-        sketches: &Self::Prepared,
+        surveys: &Vec<Survey>,
         pairings: &[Pairing<'_>],
         out: &mut RowWriter<'_>,
         pacer: &Pacer,
-    ) -> Result<()> {
-        let mut walk = None;
-        for (sketch, pairing) in sketches.iter().zip(pairings) {
-            let &Pairing { points, queries, goal, unit } = pairing;
-            out.unit = unit;
-            match sketch {
-                Some(sketch) => {
-                    FlatScan::new(points, sketch, goal).run(queries, out, pacer).await?
-                }
-                None => {
-                    walk.get_or_insert_with(|| Walk::new(pairing)).run(pairing, out, pacer).await?
+    ) -> Result<Vec<Report>> {
+        let (mut walk, mut reports) = (None, memory::with_capacity(pairings.len(), "groups")?);
+        for (survey, pairing) in surveys.iter().zip(pairings) {
+            let points = &pairing.points.leaves;
+            out.unit = pairing.unit;
+            if survey.suits_approximation(pairing) {
+                let cells = get_or_make(&survey.cells, Cells::new(points, pacer)).await?;
+                if let Some(recall) = approximate::search(cells, pairing, out, pacer).await? {
+                    reports.push(Report { method: Method::Cells, recall });
+                    continue;
                 }
             }
+            reports.push(if survey.visits > points.count() / FLAT_ADVANTAGE {
+                let sketch =
+                    get_or_make(&survey.sketch, Sketch::new(points, "points", pacer)).await?;
+                scan_all(pairing, sketch, out, pacer).await?;
+                Report::exact(Method::Flat)
+            } else {
+                walk.get_or_insert_with(|| Walk::new(pairing)).run(pairing, out, pacer).await?;
+                Report::exact(Method::KdTree)
+            });
         }
-        Ok(())
+        Ok(reports)
     }
 }
 
-/// The dimension alone does not tell: real embeddings often lie near a low-dimensional surface.
-/// This counts work instead of timing it, so the choice is the same on every run.
-async fn prunes_well(tree: &Tree, metric: Metric, pacer: &Pacer) -> Result<bool> {
+impl Survey {
+    fn suits_approximation(&self, pairing: &Pairing) -> bool {
+        let (points, queries) = (pairing.points.leaves.len, pairing.queries.leaves.len);
+        let large = points.min(queries) >= MIN_APPROXIMATE
+            && pairing.goal.k <= points / MIN_POINTS_PER_NEIGHBOR;
+        pairing.accuracy.recall < 1.0 && large && self.visits > CHEAP_VISITS
+    }
+}
+
+/// Queries that overlap may each make it. They make the same, and the first is kept.
+async fn get_or_make<T>(
+    kept: &OnceCell<Box<T>>,
+    make: impl Future<Output = Result<T>>,
+) -> Result<&T> {
+    if let Some(kept) = kept.get() {
+        return Ok(kept);
+    }
+    let made = Box::new(make.await?);
+    Ok(kept.get_or_init(|| made))
+}
+
+/// The dimension alone does not tell how well the tree prunes: real embeddings often lie near a
+/// low-dimensional surface. This counts work instead of timing it, so the choice is the same on every run.
+async fn trial_visits(tree: &Tree, metric: Metric, pacer: &Pacer) -> Result<usize> {
     let (dims, leaves) = (tree.dims(), tree.leaves.count());
     if dims <= MAX_TREE_DIMS || leaves < TRIALS {
-        return Ok(true);
+        return Ok(0);
     }
     let mut best = Candidates::new(Goal { metric, k: TRIALS, limit: f32::INFINITY });
     let (mut descent, mut visited) = (Descent::default(), 0);
     for trial in 0..TRIALS {
-        let leaf = tree.leaf(leaves / TRIALS * trial, dims);
-        let query: Vec<f32> = leaf.point(0).collect();
+        if visited / TRIALS > (leaves / FLAT_ADVANTAGE).max(CHEAP_VISITS) {
+            break;
+        }
+        let query: Vec<f32> = tree.leaves.point(tree.leaves.len / TRIALS * trial).collect();
         let work = descent.search(tree, &query, dims, &mut best)?;
         visited += work;
-        if visited > TRIALS * leaves / FLAT_ADVANTAGE {
-            return Ok(false);
-        }
         pacer.spend(work * tree.visit_cost()).await;
     }
-    Ok(true)
+    Ok(visited / TRIALS)
 }

@@ -1,97 +1,122 @@
-//! Search by scanning every leaf, for data that the tree cannot prune.
+//! Search by scanning leaves, for data that the tree cannot prune.
 //!
 //! ```text
-//! for each leaf of queries:
-//!     for each leaf of points, nearest subtrees first, so that the bounds tighten early:
-//!         for each pair of queries:
-//!             score the 2 x 16 tile on the sketch
-//!             measure the leaf in f32 for a query that any point might suit
+//! for each leaf of points:
+//!     for each pair of queries:
+//!         score the 2 x 16 tile on the sketch
+//!         measure the leaf in f32 for a query that any point might suit
 //! ```
 
 use std::ops::Range;
 
 use super::candidates::Candidates;
+use super::cloud::Pairing;
 use super::goal::Goal;
-use super::leaves::LEAF;
-use super::sketch::{Probe, Sketch};
-use super::tree::Tree;
+use super::leaves::Leaves;
+use super::sketch::{Axes, Probe, Sketch};
 use super::writer::RowWriter;
 use crate::error::Result;
 use crate::pace::Pacer;
 
-/// Leaves scanned between two looks at the pacer.
-const RUN: usize = 256;
+/// About how many times a query meets a leaf between two looks at the pacer.
+const RUN: usize = 4096;
 
-pub struct FlatScan<'a> {
-    tree: &'a Tree,
+/// Queries that meet a leaf together.
+pub const GROUP: usize = 64;
+
+/// Some queries, each with its best points so far, among one set of points.
+pub struct Scan<'a> {
+    points: &'a Leaves,
     sketch: &'a Sketch,
-    probes: [Probe; LEAF],
-    queries: [Query; LEAF],
+    goal: Goal,
+    probes: Vec<Probe>,
+    queries: Vec<(Vec<f32>, Candidates)>,
 }
 
-struct Query {
-    point: Vec<f32>,
-    best: Candidates,
-}
-
-impl<'a> FlatScan<'a> {
-    pub fn new(tree: &'a Tree, sketch: &'a Sketch, goal: Goal) -> Self {
-        let query = |_| Query { point: Vec::new(), best: Candidates::new(goal) };
-        Self { tree, sketch, probes: Default::default(), queries: std::array::from_fn(query) }
+impl<'a> Scan<'a> {
+    pub fn new(points: &'a Leaves, sketch: &'a Sketch, goal: Goal) -> Self {
+        Self { points, sketch, goal, probes: Vec::new(), queries: Vec::new() }
     }
 
-    pub async fn run(
+    /// Puts a new query in a slot. Slots are first used in order.
+    pub fn start(&mut self, slot: usize, query: impl Iterator<Item = f32>) {
+        if slot == self.queries.len() {
+            self.probes.push(Probe::default());
+            self.queries.push((Vec::new(), Candidates::new(self.goal)));
+        }
+        let point = &mut self.queries[slot].0;
+        point.clear();
+        point.extend(query);
+        self.restart(slot);
+    }
+
+    /// Forgets what a query has found.
+    #[inline(never)]
+    fn restart(&mut self, slot: usize) {
+        let ((point, best), probe) = (&mut self.queries[slot], &mut self.probes[slot]);
+        best.restart();
+        self.sketch.round(point, probe);
+        self.sketch.aim(probe, best.bound);
+    }
+
+    /// Offers `leaves` to the queries in `slots`. With `mostly_far`, tiles are first tried on their
+    /// leading axes alone.
+    pub async fn offer(
         &mut self,
-        queries: &Tree,
-        out: &mut RowWriter<'_>,
+        leaves: Range<usize>,
+        slots: &[u32],
+        mostly_far: bool,
         pacer: &Pacer,
     ) -> Result<()> {
-        let dims = self.tree.dims();
-        for index in 0..queries.leaves.count() {
-            let (leaf, occupied) = (queries.leaf(index, dims), queries.leaves.occupied(index));
-            // Queries go in pairs, so an odd one out is doubled.
-            let active = occupied.next_multiple_of(2);
-            for slot in 0..active {
-                self.start(slot, leaf.point(slot.min(occupied - 1)));
-            }
-            let home = self.tree.leaf_near(&self.queries[0].point);
-            for leaves in outwards_from(home, self.tree.leaves.count()) {
-                for first in leaves.clone().step_by(RUN) {
-                    let run = first..leaves.end.min(first + RUN);
-                    pacer.spend(run.len() * active * (4 + dims / 2)).await;
-                    self.scan(run, active)?;
-                }
-            }
-            for (slot, query) in self.queries[..occupied].iter_mut().enumerate() {
-                query.best.settle();
-                out.push(leaf.id(slot), query.best.row())?;
-                pacer.spend(16 * query.best.row().0.len()).await;
-            }
-            pacer.advance(occupied);
+        let step = RUN.div_ceil(slots.len().max(1));
+        for first in leaves.clone().step_by(step) {
+            let run = first..leaves.end.min(first + step);
+            pacer.spend(run.len() * slots.len() * (4 + self.points.dims / 2)).await;
+            self.offer_run(run, slots, mostly_far)?;
         }
         Ok(())
     }
 
-    fn start(&mut self, slot: usize, point: impl Iterator<Item = f32> + Clone) {
-        let (query, probe) = (&mut self.queries[slot], &mut self.probes[slot]);
-        query.point.clear();
-        query.point.extend(point.clone());
-        query.best.restart();
-        self.sketch.round(point, probe);
-        self.sketch.aim(probe, query.best.bound);
+    /// Offers every leaf, starting from `home`, which is near the queries so that bounds tighten early.
+    pub async fn offer_outwards(
+        &mut self,
+        home: usize,
+        slots: Range<usize>,
+        pacer: &Pacer,
+    ) -> Result<()> {
+        let (count, slots) =
+            (self.points.count(), slots.map(|slot| slot as u32).collect::<Vec<_>>());
+        for leaves in outwards_from(home.min(count - 1), count) {
+            self.offer(leaves, &slots, true, pacer).await?;
+        }
+        Ok(())
     }
 
     #[inline(never)]
-    fn scan(&mut self, leaves: Range<usize>, active: usize) -> Result<()> {
+    fn offer_run(&mut self, leaves: Range<usize>, slots: &[u32], mostly_far: bool) -> Result<()> {
         for leaf in leaves {
-            let (tile, mut passed) = (self.sketch.tile(leaf, self.queries[0].best.goal.k), 0_u32);
-            for (pair, probes) in self.probes[..active].as_chunks().0.iter().enumerate() {
-                let [first, second] = tile.passes(probes);
-                passed |= (u32::from(first) | u32::from(second) << 1) << (2 * pair);
-            }
-            while passed != 0 {
-                self.measure(leaf, passed.trailing_zeros() as usize)?;
-                passed &= passed - 1;
+            for slots in slots.chunks(GROUP) {
+                let (mut passed, mut count) = ([0; GROUP], slots.len());
+                passed.iter_mut().zip(slots).for_each(|(passed, slot)| *passed = *slot);
+                if mostly_far && self.sketch.has_leading_axes() {
+                    count = self.sketch.filter(
+                        leaf,
+                        Axes::Leading,
+                        self.goal.k,
+                        &self.probes,
+                        &mut passed[..count],
+                    );
+                }
+                if count > 0 {
+                    count = self.sketch.filter(
+                        leaf,
+                        Axes::All,
+                        self.goal.k,
+                        &self.probes,
+                        &mut passed[..count],
+                    );
+                }
+                passed[..count].iter().try_for_each(|&slot| self.measure(leaf, slot as usize))?;
             }
         }
         Ok(())
@@ -99,12 +124,50 @@ impl<'a> FlatScan<'a> {
 
     #[inline(never)]
     fn measure(&mut self, leaf: usize, slot: usize) -> Result<()> {
-        let (leaf, Query { point, best }) =
-            (self.tree.leaf(leaf, self.tree.dims()), &mut self.queries[slot]);
+        let (leaf, (point, best)) =
+            (self.points.get(leaf, self.points.dims), &mut self.queries[slot]);
+        let bound = best.bound;
         best.offer(leaf.squared_distances(point), leaf.ids)?;
-        self.sketch.aim(&mut self.probes[slot], best.bound);
+        if best.bound < bound {
+            self.sketch.aim(&mut self.probes[slot], best.bound);
+        }
         Ok(())
     }
+
+    pub fn point(&self, slot: usize) -> &[f32] {
+        &self.queries[slot].0
+    }
+
+    /// The ids and keys of a query's best points, in order.
+    pub fn row(&mut self, slot: usize) -> (&[u32], &[f32]) {
+        self.queries[slot].1.settle();
+        self.queries[slot].1.row()
+    }
+}
+
+/// Exact search: every leaf for every query.
+pub async fn scan_all(
+    pairing: &Pairing<'_>,
+    sketch: &Sketch,
+    out: &mut RowWriter<'_>,
+    pacer: &Pacer,
+) -> Result<()> {
+    let &Pairing { points, queries, goal, .. } = pairing;
+    let (mut scan, queries) = (Scan::new(&points.leaves, sketch, goal), &queries.leaves);
+    for first in (0..queries.len).step_by(GROUP) {
+        let count = GROUP.min(queries.len - first);
+        if out.takes_turn() {
+            (0..count).for_each(|slot| scan.start(slot, queries.point(first + slot)));
+            scan.offer_outwards(points.leaf_near(scan.point(0)), 0..count, pacer).await?;
+            for slot in 0..count {
+                let row = scan.row(slot);
+                out.push(queries.id(first + slot), row)?;
+                pacer.spend(16 * row.0.len()).await;
+            }
+        }
+        pacer.advance(count);
+    }
+    Ok(())
 }
 
 /// All `count` leaves: `home`, then the other half of each subtree that holds it, smallest first.

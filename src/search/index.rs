@@ -6,7 +6,7 @@ use super::frame::{Metric, for_each_point};
 use super::leaves::Leaves;
 use super::tree::Tree;
 use super::writer::{OwnId, RowWriter};
-use super::{BUILD_SHARE, Method, Reach, census, check_shape, reserve_rows};
+use super::{BUILD_SHARE, Reach, Report, census, check_shape, reserve_rows};
 use crate::error::{Result, fail};
 use crate::graph::{MAX_EDGES, RowSink, too_many_edges};
 use crate::input::{Input, Selection};
@@ -28,10 +28,6 @@ impl<B: Backend> Index<B> {
         Ok(Self { backend, cloud, prepared })
     }
 
-    pub fn method(&self) -> Method {
-        B::method(&self.prepared, 0)
-    }
-
     /// Delivers the neighbours of each query among the points.
     pub async fn query(
         &self,
@@ -39,7 +35,7 @@ impl<B: Backend> Index<B> {
         reach: Reach,
         sink: &mut dyn RowSink,
         pacer: &Pacer,
-    ) -> Result<()> {
+    ) -> Result<Report> {
         let (name, columns, dims) = (&queries.name, queries.columns, self.cloud.tree.dims());
         if columns != dims {
             fail!(
@@ -80,8 +76,8 @@ impl<B: Backend> Index<B> {
         pacer.stage(queries.rows, 1.0);
         let mut out = RowWriter::new(sink, OwnId::Foreign);
         write_remote_rows(&remote, degree, &mut out, pacer).await?;
-        self.backend.search(&self.prepared, &pairings, &mut out, pacer).await?;
-        out.flush()
+        let reports = self.backend.search(&self.prepared, &pairings, &mut out, pacer).await?;
+        out.flush().map(|()| reports[0])
     }
 }
 
@@ -92,7 +88,7 @@ async fn write_remote_rows(
     out: &mut RowWriter<'_>,
     pacer: &Pacer,
 ) -> Result<()> {
-    if remote.is_empty() {
+    if !out.takes_turn() || remote.is_empty() {
         return Ok(());
     }
     let mut ids = memory::with_capacity(degree, "a row")?;

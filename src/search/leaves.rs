@@ -82,7 +82,7 @@ impl Leaves {
         Ok(Self { dims, len: 0, strips: memory::with_capacity(values / LEAF, name)? })
     }
 
-    /// Ids must come in rising order: the tree relies on it to settle ties.
+    /// For a tree, ids must come in rising order: it relies on that to settle ties.
     #[inline]
     pub fn push(&mut self, id: u32, coordinates: impl Iterator<Item = f32>) {
         let (start, slot) = (self.len / LEAF * (self.dims + 1), self.len % LEAF);
@@ -94,6 +94,11 @@ impl Leaves {
         }
         Quad::flatten_mut(&mut self.strips[start + self.dims])[slot] = f32::from_bits(id);
         self.len += 1;
+    }
+
+    /// Makes the next point start a new leaf. From then on `len` counts the padding too.
+    pub fn finish_leaf(&mut self) {
+        self.len = self.len.next_multiple_of(LEAF);
     }
 
     /// The number of leaves.

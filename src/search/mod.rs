@@ -1,11 +1,14 @@
-//! Exact neighbour search.
+//! Neighbour search.
 //!
 //! Points are brought into an `f32` [`frame`], stored in [`leaves`] and sorted into a [`tree`].
 //! Queries are sorted the same way, and answered by a [`walk`] of the tree or by a [`flat`] scan.
-//! Both give each row in (distance, id) order, and the same bits.
+//! Both give each row in (distance, id) order, and the same bits. Where less than full recall will
+//! do, an [`approximate`] search scans only the nearest of some k-means [`cells`].
 
+mod approximate;
 mod backend;
 mod candidates;
+mod cells;
 mod census;
 pub(crate) mod cloud;
 mod copies;
@@ -55,12 +58,41 @@ const BUILD_SHARE: f64 = 0.1;
 pub struct Reach {
     pub k: usize,
     pub radius: f64,
+    pub accuracy: Accuracy,
+}
+
+#[derive(Clone, Copy)]
+pub struct Accuracy {
+    /// The least share of the true neighbours that will do.
+    pub recall: f64,
+    /// Chooses the rows on which that is checked.
+    pub seed: u64,
+}
+
+impl Reach {
+    pub fn exact(k: usize, radius: f64) -> Self {
+        Self { k, radius, accuracy: Accuracy { recall: 1.0, seed: 0 } }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Method {
     KdTree,
     Flat,
+    Cells,
+}
+
+/// What ran, and the recall that it had on a sample of rows.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Report {
+    pub method: Method,
+    pub recall: f64,
+}
+
+impl Report {
+    pub fn exact(method: Method) -> Self {
+        Self { method, recall: 1.0 }
+    }
 }
 
 pub struct GraphOptions {
@@ -71,14 +103,15 @@ pub struct GraphOptions {
     pub include_self: bool,
 }
 
-/// Delivers the neighbours of each point among the others. Returns what ran on the largest group.
+/// Delivers the neighbours of each point among the others. Reports the method of the largest
+/// group, and the recall of all.
 pub async fn neighbor_graph<B: Backend>(
     backend: &B,
     points: &Input,
     options: &GraphOptions,
     sink: &mut dyn RowSink,
     pacer: &Pacer,
-) -> Result<Method> {
+) -> Result<Report> {
     let &GraphOptions { metric, reach, include_self, .. } = options;
     check_shape(points)?;
     let groups = match &options.groups {
@@ -115,14 +148,17 @@ pub async fn neighbor_graph<B: Backend>(
 
     pacer.stage(points.rows, 1.0);
     let mut out = RowWriter::new(sink, if include_self { OwnId::First } else { OwnId::Excluded });
-    for &id in loners {
+    for &id in if out.takes_turn() { loners } else { &[] } {
         out.push(id, (&[id], &[0.0]))?;
         pacer.spend(30).await;
     }
-    backend.search(&prepared, &pairings, &mut out, pacer).await?;
+    let reports = backend.search(&prepared, &pairings, &mut out, pacer).await?;
     out.flush()?;
-    let largest = (0..clouds.len()).max_by_key(|&cloud| clouds[cloud].size());
-    Ok(largest.map_or(Method::KdTree, |cloud| B::method(&prepared, cloud)))
+    let sized = || reports.iter().zip(clouds.iter().map(Cloud::size));
+    let missed: f64 = sized().map(|(report, size)| (1.0 - report.recall) * size as f64).sum();
+    let method =
+        sized().max_by_key(|&(_, size)| size).map_or(Method::KdTree, |(report, _)| report.method);
+    Ok(Report { method, recall: 1.0 - missed / (points.rows - loners.len()).max(1) as f64 })
 }
 
 fn check_shape(points: &Input) -> Result<()> {

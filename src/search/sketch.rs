@@ -7,10 +7,12 @@
 //! |q - x| <= r   implies   q'.x' - |x'|^2 / 2  >=  (|q'|^2 - (r + sqrt(dims))^2) / 2
 //! ```
 //!
-//! for the rounded `q'` and `x'`. The sketch only filters: whatever passes is measured in `f32`.
+//! for the rounded `q'` and `x'`. The same holds on any subset of the axes. Where a few axes have most
+//! of the variance, as principal components do, a leaf is tried on those first, and most end there.
+//! The sketch only filters: whatever passes is measured in `f32`.
 
 use super::copies::earlier_copies;
-use super::leaves::{LEAF, Leaves, QUADS};
+use super::leaves::{LEAF, Leaves, PADDING, QUADS};
 use crate::error::Result;
 use crate::memory;
 use crate::pace::Pacer;
@@ -27,12 +29,22 @@ const SAMPLE: usize = 101;
 type Strip = [Quad<i32>; QUADS];
 
 /// The strips of a leaf that come before its axes.
-const HEADER: usize = 2;
+const HEADER: usize = 3;
+
+/// The leading axes are the first that have this share of the variance, if they are at most half.
+const LEADING_VARIANCE: f32 = 0.7;
+
+/// A start from which no score passes.
+const FAILING: i32 = i32::MIN / 2;
 
 pub struct Sketch {
-    center: Vec<f64>,
+    /// Each axis with its centre, by falling variance.
+    axes: Vec<(usize, f64)>,
     scale: f64,
-    /// For each leaf: `-|x'|^2 / 2`, how many identical points have a lower id, then each pair of axes.
+    /// The pairs of axes that lead. It is 0 if none stand out.
+    leading: usize,
+    /// For each leaf: `-|x'|^2 / 2` on the leading axes and on all, how many identical points have
+    /// a lower id, and then each pair of axes.
     strips: Vec<Strip>,
 }
 
@@ -40,41 +52,37 @@ pub struct Sketch {
 #[derive(Default)]
 pub struct Probe {
     pairs: Vec<i32>,
-    /// `None` for a point too long to round. Its `pairs` are then zeros.
-    squared_length: Option<f64>,
-    /// Points that score higher than this may be within the bound.
-    threshold: i32,
+    /// On the leading axes, and on all. `None` for a point too long to round, whose `pairs` are zeros.
+    squared_lengths: Option<[f64; 2]>,
+    /// Points that score higher than these may be within the bound.
+    thresholds: [i32; 2],
 }
 
-/// One leaf, ready to be scored.
-pub struct Tile<'a> {
-    starts: Strip,
-    pairs: &'a [Strip],
+/// The axes that a leaf is scored on.
+#[derive(Clone, Copy)]
+pub enum Axes {
+    Leading,
+    All,
 }
 
 impl Sketch {
     pub async fn new(points: &Leaves, name: &str, pacer: &Pacer) -> Result<Self> {
-        let sample = || (0..SAMPLE).map(|draw| points.len / SAMPLE * draw);
-        let mut sketch = Self { center: Vec::new(), scale: 1.0, strips: Vec::new() };
-        for axis in 0..points.dims {
-            let values = sample().filter_map(|at| points.point(at).nth(axis));
-            sketch.center.push(quantile(values, 0.5).into());
-            pacer.spend(20 * SAMPLE).await;
-        }
-        let length = |at| {
-            sketch.offsets(points.point(at)).map(|offset| offset * offset).sum::<f64>().sqrt()
-                as f32
-        };
-        sketch.scale =
-            USUAL_LENGTH / f64::from(quantile(sample().map(length), 0.9).max(f32::MIN_POSITIVE));
-
-        let (width, mut probe) = (sketch.width(), Probe::default());
-        let mut strips =
-            memory::filled(points.count() * width, [Quad::splat(0); QUADS], name, pacer).await?;
+        let mut sketch = Self::fit(points, pacer).await;
+        let (width, mut probe, mut point) = (sketch.width(), Probe::default(), Vec::new());
+        let blank = [Quad::splat(0); QUADS];
+        let mut strips = memory::filled(points.count() * width, blank, name, pacer).await?;
+        strips.chunks_mut(width).for_each(|leaf| leaf[..2].fill([Quad::splat(FAILING); QUADS]));
         for (at, copies) in earlier_copies(points, name, pacer).await?.into_iter().enumerate() {
-            sketch.round(points.point(at), &mut probe);
-            let start = probe.squared_length.map_or(i32::MAX, |squared| -(squared / 2.0) as i32);
-            let header = [start, copies as i32];
+            if points.id(at) == PADDING.to_bits() {
+                continue;
+            }
+            point.clear();
+            point.extend(points.point(at));
+            sketch.round(&point, &mut probe);
+            let halves =
+                probe.squared_lengths.map(|lengths| lengths.map(|squared| -(squared / 2.0) as i32));
+            let [leading, all] = halves.unwrap_or([i32::MAX; 2]);
+            let header = [leading, all, copies as i32];
             for (strip, &value) in
                 strips[at / LEAF * width..].iter_mut().zip(header.iter().chain(&probe.pairs))
             {
@@ -82,86 +90,148 @@ impl Sketch {
             }
             pacer.spend(6 * points.dims).await;
         }
-        Ok(Self { strips, ..sketch })
+        sketch.strips = strips;
+        Ok(sketch)
+    }
+
+    /// Chooses the axes and the scale from a sample.
+    async fn fit(points: &Leaves, pacer: &Pacer) -> Self {
+        let draws =
+            (0..SAMPLE as u64).map(|draw| (points.len as u64 * draw / SAMPLE as u64) as usize);
+        let sample: Vec<usize> = draws.filter(|&at| points.id(at) != PADDING.to_bits()).collect();
+        let (mut centers, mut spreads, mut squared_lengths) =
+            (Vec::new(), Vec::new(), vec![0.0; sample.len()]);
+        for axis in 0..points.dims {
+            let values: Vec<f32> = sample
+                .iter()
+                .map(|&at| Quad::flatten(&points.get(at / LEAF, points.dims).axes[axis])[at % LEAF])
+                .collect();
+            let (center, mut spread) = (quantile(&values, 0.5), 0.0_f32);
+            for (squared_length, value) in squared_lengths.iter_mut().zip(values) {
+                *squared_length += (value - center).powi(2);
+                spread += (value - center).powi(2);
+            }
+            centers.push(center);
+            spreads.push(u64::from(!spread.to_bits()) << 32 | axis as u64);
+            pacer.spend(20 * SAMPLE).await;
+        }
+        spreads.sort_unstable();
+        let variances = spreads.iter().map(|&entry| f32::from_bits(!(entry >> 32) as u32));
+        let wanted = LEADING_VARIANCE * variances.clone().sum::<f32>();
+        let before =
+            variances.scan(0.0, |sum, variance| Some(std::mem::replace(sum, *sum + variance)));
+        let leading = before.take_while(|&before| before < wanted).count();
+        Self {
+            axes: spreads
+                .iter()
+                .map(|&entry| entry as u32 as usize)
+                .map(|axis| (axis, centers[axis].into()))
+                .collect(),
+            scale: USUAL_LENGTH
+                / f64::from(quantile(&squared_lengths, 0.9).max(f32::MIN_POSITIVE)).sqrt(),
+            leading: if 2 * leading <= points.dims { leading.div_ceil(2) } else { 0 },
+            strips: Vec::new(),
+        }
     }
 
     fn width(&self) -> usize {
-        HEADER + self.center.len().div_ceil(2)
+        HEADER + self.axes.len().div_ceil(2)
     }
 
-    fn offsets(&self, point: impl Iterator<Item = f32>) -> impl Iterator<Item = f64> {
-        point.zip(&self.center).map(|(value, center)| (f64::from(value) - center) * self.scale)
-    }
-
-    pub fn round(&self, point: impl Iterator<Item = f32>, probe: &mut Probe) {
-        probe.pairs.clear();
+    pub fn round(&self, point: &[f32], probe: &mut Probe) {
+        let (mut leading, mut all) = (0.0, 0.0);
         probe.pairs.resize(self.width() - HEADER, 0);
-        let mut squared_length = 0.0;
-        for (axis, offset) in self.offsets(point).enumerate() {
-            let rounded = offset.round_ties_even();
-            probe.pairs[axis / 2] |= i32::from(rounded as i16 as u16) << (16 * (axis % 2));
-            squared_length += rounded * rounded;
+        for (at, (pair, axes)) in probe.pairs.iter_mut().zip(self.axes.chunks(2)).enumerate() {
+            let rounded = |half: usize| {
+                axes.get(half).map_or(0.0, |&(axis, center)| {
+                    ((f64::from(point[axis]) - center) * self.scale).round_ties_even()
+                })
+            };
+            let (low, high) = (rounded(0), rounded(1));
+            *pair = (low as i32 & 0xFFFF) | (high as i32) << 16;
+            all += low * low + high * high;
+            leading = if at < self.leading { all } else { leading };
         }
-        probe.squared_length =
-            Some(squared_length).filter(|&squared| squared <= f64::from(i16::MAX).powi(2));
-        if probe.squared_length.is_none() {
+        probe.squared_lengths = (all <= f64::from(i16::MAX).powi(2)).then_some([leading, all]);
+        if probe.squared_lengths.is_none() {
             probe.pairs.fill(0);
         }
     }
 
     /// From now on `probe` lets through every point within the squared distance `bound`.
     pub fn aim(&self, probe: &mut Probe, bound: f32) {
-        let dims = self.center.len() as f64;
+        let dims = self.axes.len() as f64;
         // The bound is on a sum in f32, which may have come out below the true distance: by rounding,
         // or because squares underflowed.
         let squared = f64::from(bound) + dims * f64::from(f32::MIN_POSITIVE);
         let radius = squared.sqrt() * (1.0 + (dims + 2.0) * f64::from(f32::EPSILON));
         let reach = radius * self.scale + dims.sqrt();
-        probe.threshold = match probe.squared_length {
-            Some(squared_length) => ((squared_length - reach * reach) / 2.0 - 2.0) as i32,
-            None => i32::MIN,
-        };
+        let threshold = |squared_length: f64| ((squared_length - reach * reach) / 2.0 - 2.0) as i32;
+        probe.thresholds =
+            probe.squared_lengths.map_or([i32::MIN; 2], |lengths| lengths.map(threshold));
     }
 
-    /// A point with `k` copies before it is in nobody's `k` nearest, so it gets a score that fails.
-    /// Otherwise a pile in the middle of the data, such as empty cells, would pass every leaf.
-    #[inline(always)]
-    pub fn tile(&self, leaf: usize, k: usize) -> Tile<'_> {
+    pub fn has_leading_axes(&self) -> bool {
+        self.leading > 0
+    }
+
+    /// Moves to the front those of `slots` whose probe lets any point of `leaf` through, and returns
+    /// how many they are.
+    ///
+    /// Probes go two at a time: the 2 x 16 scores fill half the registers, and each strip is loaded once
+    /// for both. There is no call in the loop, which would spill them.
+    #[inline(never)]
+    pub fn filter(
+        &self,
+        leaf: usize,
+        axes: Axes,
+        k: usize,
+        probes: &[Probe],
+        slots: &mut [u32],
+    ) -> usize {
         let (header, pairs) = self.strips[leaf * self.width()..][..self.width()].split_at(HEADER);
-        let (k, failing) = (Quad::splat(k as i32), Quad::splat(i32::MIN / 2));
-        Tile {
-            starts: std::array::from_fn(|at| header[1][at].less(k).select(header[0][at], failing)),
-            pairs,
-        }
-    }
-}
-
-impl Tile<'_> {
-    /// For each of two probes, whether it lets any point through. The 2 x 16 scores fill half the
-    /// registers, and each strip is loaded once for both.
-    #[inline(always)]
-    pub fn passes(&self, probes: &[Probe; 2]) -> [bool; 2] {
-        let mut scores = [self.starts; 2];
-        for (strip, (&first, &second)) in
-            self.pairs.iter().zip(probes[0].pairs.iter().zip(&probes[1].pairs))
-        {
-            for (at, &points) in strip.iter().enumerate() {
-                scores[0][at] = scores[0][at] + points.dot_pairs(Quad::splat(first));
-                scores[1][at] = scores[1][at] + points.dot_pairs(Quad::splat(second));
+        let pairs = if matches!(axes, Axes::Leading) { &pairs[..self.leading] } else { pairs };
+        // A point with `k` copies before it is in nobody's `k` nearest. Otherwise a pile in the middle
+        // of the data, such as empty cells, would pass every leaf.
+        let start = |at: usize| {
+            header[2][at]
+                .less(Quad::splat(k as i32))
+                .select(header[axes as usize][at], Quad::splat(FAILING))
+        };
+        let (starts, mut kept): (Strip, _) = (std::array::from_fn(start), 0);
+        for at in (0..slots.len()).step_by(2) {
+            let both = [slots[at], slots[(at + 1).min(slots.len() - 1)]];
+            let [first, second] = both.map(|slot| &probes[slot as usize]);
+            let mut scores = [starts; 2];
+            for (strip, (&first, &second)) in pairs
+                .iter()
+                .zip(first.pairs[..pairs.len()].iter().zip(&second.pairs[..pairs.len()]))
+            {
+                for (at, &points) in strip.iter().enumerate() {
+                    scores[0][at] = scores[0][at] + points.dot_pairs(Quad::splat(first));
+                    scores[1][at] = scores[1][at] + points.dot_pairs(Quad::splat(second));
+                }
+            }
+            let passes = |[a, b, c, d]: Strip, probe: &Probe| {
+                Quad::splat(probe.thresholds[axes as usize]).less(a.max(b).max(c.max(d))).bits()
+                    != 0
+            };
+            let (first, second) = (passes(scores[0], first), passes(scores[1], second));
+            slots[kept] = both[0];
+            kept += usize::from(first);
+            if at + 1 < slots.len() {
+                slots[kept] = both[1];
+                kept += usize::from(second);
             }
         }
-        [0, 1].map(|which| {
-            let [a, b, c, d] = scores[which];
-            Quad::splat(probes[which].threshold).less(a.max(b).max(c.max(d))).bits() != 0
-        })
+        kept
     }
 }
 
 /// By counting, which for so few values is quick, and spares the binary a sort of floats.
-fn quantile(values: impl Iterator<Item = f32>, share: f32) -> f32 {
-    let values: Vec<f32> = values.collect();
+fn quantile(values: &[f32], share: f32) -> f32 {
     let is_low = |value: &f32| {
-        values.iter().filter(|&other| other < value).count() as f32 <= share * SAMPLE as f32
+        values.iter().filter(|&other| other < value).count() as f32 <= share * values.len() as f32
     };
     values.iter().copied().filter(is_low).fold(f32::MIN, f32::max)
 }

@@ -34,6 +34,9 @@ const DEVIATIONS: [f32; 3] = [1.4, 4.0, 12.0];
 /// Above this, a margin on the radius takes in so much volume that descending is faster.
 const MAX_GUESSED_DIMS: usize = 8;
 
+/// Leaves of queries in one turn, where workers take turns.
+const TURN: usize = 64;
+
 pub struct Walk<'a> {
     tree: &'a Tree,
     best: Candidates,
@@ -80,8 +83,17 @@ impl<'a> Walk<'a> {
     ) -> Result<()> {
         let (queries, dims) = (pairing.queries, pairing.points.dims());
         self.start(pairing.points, pairing.goal);
+        let mut taking = false;
         for index in 0..queries.leaves.count() {
             let (leaf, occupied) = (queries.leaf(index, dims), queries.leaves.occupied(index));
+            // Turns are long, so that the guesses carry over within one.
+            if index % TURN == 0 {
+                taking = out.takes_turn();
+            }
+            pacer.advance(occupied);
+            if !taking {
+                continue;
+            }
             specialise!(dims => self.packet.load(queries, index, dims));
             let (left, work) = self.answer_by_guessing(leaf, Slots::first(occupied), out)?;
             pacer.spend(work).await;
@@ -99,7 +111,6 @@ impl<'a> Walk<'a> {
                 out.push(leaf.id(slot), self.best.row())?;
                 pacer.spend(16 * self.best.row().0.len()).await;
             }
-            pacer.advance(occupied);
         }
         Ok(())
     }

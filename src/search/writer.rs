@@ -23,6 +23,8 @@ pub struct RowWriter<'a> {
     own_id: OwnId,
     /// The distance that a key of 1 stands for.
     pub unit: f32,
+    /// The turns to pass before the next that is this sink's, and the turns in a round.
+    turns: (u32, u32),
     delivered: usize,
     ids: Vec<u32>,
     degrees: Vec<u32>,
@@ -35,7 +37,26 @@ pub struct RowWriter<'a> {
 impl<'a> RowWriter<'a> {
     pub fn new(sink: &'a mut dyn RowSink, own_id: OwnId) -> Self {
         let (ids, degrees, neighbors, distances) = Default::default();
-        Self { sink, own_id, unit: 1.0, delivered: 0, ids, degrees, edges: 0, neighbors, distances }
+        Self {
+            turns: sink.share(),
+            sink,
+            own_id,
+            unit: 1.0,
+            delivered: 0,
+            ids,
+            degrees,
+            edges: 0,
+            neighbors,
+            distances,
+        }
+    }
+
+    /// Whether the next piece of work is for this sink. Workers that run the same search ask at the same
+    /// points, and each time one of them is told yes.
+    pub fn takes_turn(&mut self) -> bool {
+        let (wait, round) = self.turns;
+        self.turns.0 = wait.checked_sub(1).unwrap_or(round - 1);
+        wait == 0
     }
 
     #[inline]

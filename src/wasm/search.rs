@@ -9,18 +9,22 @@ use super::job::Job;
 use crate::error::{Error, Result};
 use crate::graph::{RowSink, Rows};
 use crate::matrix::Labels;
-use crate::search::{self, Backend, GraphOptions, Index, Method, Metric, Reach};
+use crate::search::{self, Accuracy, Backend, GraphOptions, Index, Method, Metric, Reach, Report};
 
 #[wasm_bindgen(typescript_custom_section)]
 const IMPORTS: &str = r#"
-import type { GraphBuilder } from "../graph-builder.js";
-import type { GraphPlan } from "../search-options.js";
+import type { RowSink } from "../graph-builder.js";
+import type { GraphPlan, Reach } from "../search-options.js";
 "#;
 
 #[wasm_bindgen]
 extern "C" {
-    #[wasm_bindgen(typescript_type = "GraphBuilder")]
+    #[wasm_bindgen(typescript_type = "RowSink")]
     pub type JsSink;
+    #[wasm_bindgen(method, getter)]
+    fn rank(this: &JsSink) -> Option<u32>;
+    #[wasm_bindgen(method, getter)]
+    fn ranks(this: &JsSink) -> Option<u32>;
     #[wasm_bindgen(method, catch, js_name = reserve)]
     fn reserve_rows(this: &JsSink, indptr: &[u32]) -> std::result::Result<(), JsValue>;
     #[wasm_bindgen(method, catch, js_name = accept)]
@@ -32,6 +36,17 @@ extern "C" {
         distances: &[f32],
     ) -> std::result::Result<(), JsValue>;
 
+    #[wasm_bindgen(typescript_type = "Reach")]
+    pub type JsReach;
+    #[wasm_bindgen(method, getter)]
+    fn k(this: &JsReach) -> f64;
+    #[wasm_bindgen(method, getter)]
+    fn radius(this: &JsReach) -> f64;
+    #[wasm_bindgen(method, getter)]
+    fn recall(this: &JsReach) -> f64;
+    #[wasm_bindgen(method, getter)]
+    fn seed(this: &JsReach) -> f64;
+
     #[wasm_bindgen(typescript_type = "GraphPlan")]
     pub type JsGraphPlan;
     #[wasm_bindgen(method, getter)]
@@ -39,9 +54,7 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     fn cosine(this: &JsGraphPlan) -> bool;
     #[wasm_bindgen(method, getter)]
-    fn k(this: &JsGraphPlan) -> f64;
-    #[wasm_bindgen(method, getter)]
-    fn radius(this: &JsGraphPlan) -> f64;
+    fn reach(this: &JsGraphPlan) -> JsReach;
     #[wasm_bindgen(method, getter, js_name = includeSelf)]
     fn include_self(this: &JsGraphPlan) -> bool;
     #[wasm_bindgen(method, getter)]
@@ -50,7 +63,18 @@ extern "C" {
     fn categories(this: &JsGraphPlan) -> Option<usize>;
 }
 
+impl From<JsReach> for Reach {
+    fn from(reach: JsReach) -> Self {
+        let accuracy = Accuracy { recall: reach.recall(), seed: reach.seed() as i64 as u64 };
+        Self { k: reach.k() as usize, radius: reach.radius(), accuracy }
+    }
+}
+
 impl RowSink for JsSink {
+    fn share(&self) -> (u32, u32) {
+        self.rank().zip(self.ranks()).unwrap_or((0, 1))
+    }
+
     fn reserve(&mut self, indptr: &[u32]) -> Result<()> {
         self.reserve_rows(indptr).map_err(out_of_memory)
     }
@@ -70,14 +94,17 @@ fn metric(cosine: bool) -> Metric {
     if cosine { Metric::Cosine } else { Metric::Euclidean }
 }
 
-fn method_name(method: Method) -> &'static str {
-    match method {
+/// `[method, recall]`
+fn describe(Report { method, recall }: Report) -> js_sys::Array {
+    let name = match method {
         Method::KdTree => "kd-tree",
         Method::Flat => "flat",
-    }
+        Method::Cells => "k-means",
+    };
+    js_sys::Array::of2(&name.into(), &recall.into())
 }
 
-/// The job gives the name of the method that ran.
+/// The job gives what [`describe`] makes.
 pub fn search_graph(backend: impl Backend + 'static, plan: JsGraphPlan, mut sink: JsSink) -> Job {
     Job::new(async move |pacer| {
         let groups = match (plan.codes(), plan.categories()) {
@@ -87,12 +114,11 @@ pub fn search_graph(backend: impl Backend + 'static, plan: JsGraphPlan, mut sink
             (Some(values), None) => Some(search::label_by_value(&values.into(), pacer).await?),
             (None, _) => None,
         };
-        let (metric, reach) =
-            (metric(plan.cosine()), Reach { k: plan.k() as usize, radius: plan.radius() });
+        let (metric, reach) = (metric(plan.cosine()), plan.reach().into());
         let options = GraphOptions { metric, reach, groups, include_self: plan.include_self() };
         search::neighbor_graph(&backend, &plan.points().into(), &options, &mut sink, pacer)
             .await
-            .map(method_name)
+            .map(describe)
     })
 }
 
@@ -103,8 +129,7 @@ pub fn build_index(backend: impl Backend + 'static, points: JsDense, cosine: boo
         Ok(SearchIndex(Box::new(move |queries, reach, mut sink| {
             let index = Rc::clone(&index);
             Job::new(async move |pacer| {
-                index.query(&queries.into(), reach, &mut sink, pacer).await?;
-                Ok(method_name(index.method()))
+                index.query(&queries.into(), reach, &mut sink, pacer).await.map(describe)
             })
         })))
     })
@@ -116,9 +141,9 @@ pub struct SearchIndex(Box<dyn Fn(JsDense, Reach, JsSink) -> Job>);
 
 #[wasm_bindgen]
 impl SearchIndex {
-    /// The job gives the name of the method that ran.
-    pub fn query(&self, queries: JsDense, k: f64, radius: f64, sink: JsSink) -> Job {
-        self.0(queries, Reach { k: k as usize, radius }, sink)
+    /// The job gives what [`describe`] makes.
+    pub fn query(&self, queries: JsDense, reach: JsReach, sink: JsSink) -> Job {
+        self.0(queries, reach.into(), sink)
     }
 }
 

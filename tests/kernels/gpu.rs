@@ -48,7 +48,7 @@ async fn compare_searches(
 ) {
     let points = grid_points(rows, dims, side, 7);
     let within =
-        GraphOptions { reach: Reach { k: usize::MAX, radius }, include_self: true, ..nearest(1) };
+        GraphOptions { reach: Reach::exact(usize::MAX, radius), include_self: true, ..nearest(1) };
     let codes = (0..rows as u32).map(|row| row % 2 * (row % 60)).collect();
     let grouped = GraphOptions { groups: Some(Labels { codes, categories: 60 }), ..nearest(5) };
     for options in [nearest(15), nearest(140), within, grouped] {
@@ -57,7 +57,7 @@ async fn compare_searches(
             let mut found = Collector::new(rows, rows);
             let ran =
                 neighbor_graph(gpu, &input(&points), &options, &mut found, &Pacer::default()).await;
-            assert_eq!(ran, Ok(method));
+            assert_eq!(ran.unwrap().method, method);
             assert!(found.into_graph() == expected, "k = {}", options.reach.k);
         }
     }
@@ -72,7 +72,7 @@ async fn flat_scan_is_the_cpus(devices: [Gpu; 2]) {
 }
 
 fn loader_options(overflow: Overflow) -> LoaderOptions {
-    let ragged = GraphOptions { reach: Reach { k: usize::MAX, radius: 4.0 }, ..nearest(1) };
+    let ragged = GraphOptions { reach: Reach::exact(usize::MAX, 4.0), ..nearest(1) };
     let (graph, _) = graph_of(&grid_points(700, 2, 70, 0), &ragged);
     let codes = (0..700).map(|row| if row % 9 == 0 { NONE } else { row % 4 }).collect();
     LoaderOptions {

@@ -81,10 +81,10 @@ fn random_options_agree_with_brute_force() {
     for seed in 0..60 {
         let draw = |index, bound| Key::new(seed).child(index).below(bound) as usize;
         let (rows, dims) = (draw(0, 900), [1, 2, 3, 6, 24][draw(1, 5)]);
-        let reach = Reach {
-            k: [1, 7, 30, 200, usize::MAX][draw(2, 5)],
-            radius: [0.0, 9.0, 70.0, f64::INFINITY][draw(3, 4)],
-        };
+        let reach = Reach::exact(
+            [1, 7, 30, 200, usize::MAX][draw(2, 5)],
+            [0.0, 9.0, 70.0, f64::INFINITY][draw(3, 4)],
+        );
         let codes = (0..rows as u64).map(|row| draw(10 + row, 3) as u32).collect();
         let groups = (draw(4, 2) == 0).then_some(Labels { codes, categories: 3 });
         let options = GraphOptions { reach, groups, include_self: draw(5, 2) == 0, ..nearest(1) };

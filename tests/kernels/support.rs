@@ -17,15 +17,15 @@ pub fn input(array: &Array2<f32>) -> Input {
 }
 
 pub fn nearest(k: usize) -> GraphOptions {
-    let reach = Reach { k, radius: f64::INFINITY };
+    let reach = Reach::exact(k, f64::INFINITY);
     GraphOptions { metric: Metric::Euclidean, reach, groups: None, include_self: false }
 }
 
 pub fn graph_of(points: &Array2<f32>, options: &GraphOptions) -> (Graph, Method) {
     let mut rows = Collector::new(points.nrows(), points.nrows());
-    let method =
+    let report =
         finish(neighbor_graph(&Cpu, &input(points), options, &mut rows, &Pacer::default()));
-    (rows.into_graph(), method.unwrap())
+    (rows.into_graph(), report.unwrap().method)
 }
 
 pub fn row_of(graph: &Graph, row: usize) -> Vec<(f32, u32)> {

@@ -72,10 +72,13 @@ test("a search whose data lies above 2 GiB", async () => {
     const builder = new GraphBuilder(rows, rows);
     const accept = builder.accept.bind(builder);
     builder.accept = (...block) => accept(...block) ?? assert.ok(block[2].byteOffset > 2 ** 31);
-    const plan = { points: DenseInput.matrix("points", points), k: 9, radius: Infinity };
+    const plan = {
+      points: DenseInput.matrix("points", points),
+      reach: { k: 9, radius: Infinity, recall: 1, seed: 0 },
+    };
     await new Progress().run(kernel, () => kernel.exports.searchGraph(plan, builder));
     const { info, ...expected } = await knnGraph(points, { k: 9 });
-    assert.deepEqual(await builder.finish(), expected);
+    assert.deepEqual(await builder.finish(new Progress()), expected);
   }
   release();
 });

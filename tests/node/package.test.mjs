@@ -14,9 +14,11 @@ const node = (args, cwd) => execFileSync(process.execPath, args, { cwd, encoding
 test("the exports are these", () => {
   const names = [
     "NhoodError",
+    "autoBackend",
     "configure",
     "createIndex",
     "createLoader",
+    "createPool",
     "createSampler",
     "knnGraph",
     "radiusGraph",

@@ -22,7 +22,7 @@ use crate::memory;
 use crate::pace::Pacer;
 use crate::search::cloud::{Cloud, Pairing};
 use crate::search::writer::RowWriter;
-use crate::search::{Backend, Method};
+use crate::search::{Backend, Method, Report};
 
 /// The most entries that a thread holds.
 const MAX_K: usize = 128;
@@ -40,17 +40,14 @@ impl Backend for Gpu {
         pack::upload(self, clouds, pacer).await
     }
 
-    fn method(shards: &Vec<Shard>, cloud: usize) -> Method {
-        shards[shards.partition_point(|shard| shard.clouds.end <= cloud)].method
-    }
-
+    /// Always exact, which meets any recall.
     async fn search(
         &self,
         shards: &Vec<Shard>,
         pairings: &[Pairing<'_>],
         out: &mut RowWriter<'_>,
         pacer: &Pacer,
-    ) -> Result<()> {
+    ) -> Result<Vec<Report>> {
         for shard in shards {
             let pairings = &pairings[shard.clouds.clone()];
             let mut queries =
@@ -81,7 +78,9 @@ impl Backend for Gpu {
                 }
             }
         }
-        Ok(())
+        let report =
+            |shard: &Shard| Report::exact(if shard.flat { Method::Flat } else { Method::KdTree });
+        Ok(shards.iter().flat_map(|shard| shard.clouds.clone().map(|_| report(shard))).collect())
     }
 }
 

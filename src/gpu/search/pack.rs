@@ -19,7 +19,6 @@ use crate::gpu::{Buffer, Gpu};
 use crate::matrix::NONE;
 use crate::memory;
 use crate::pace::Pacer;
-use crate::search::Method;
 use crate::search::cloud::Cloud;
 use crate::search::leaves::{LEAF, PADDING};
 use crate::search::tree::{Place, Tree};
@@ -32,15 +31,13 @@ const MAX_TREE_DIMS: usize = 8;
 const MIN_FLAT_POINTS: usize = 256;
 
 /// The most words in a pack. One thread may read all of them, within one short submission.
-const fn most_words(method: Method) -> usize {
-    match method {
-        Method::KdTree => 1 << 24,
-        Method::Flat => 1 << 22,
-    }
+const fn most_words(flat: bool) -> usize {
+    if flat { 1 << 22 } else { 1 << 24 }
 }
 
 pub struct Shard {
-    pub method: Method,
+    /// Whether it is scanned, instead of descended.
+    pub flat: bool,
     pub clouds: Range<usize>,
     /// For each of the clouds, the vector at which its piece starts, in every pack.
     pub starts: Vec<u32>,
@@ -56,8 +53,7 @@ pub async fn upload(gpu: &Gpu, clouds: &[Cloud], pacer: &Pacer) -> Result<Vec<Sh
     let mut open = false;
     for (cloud, Cloud { tree, .. }) in clouds.iter().enumerate() {
         let flat = tree.dims() > MAX_TREE_DIMS && tree.leaves.len >= MIN_FLAT_POINTS;
-        let method = if flat { Method::Flat } else { Method::KdTree };
-        let room = gpu.limits.binding.min(most_words(method).max(Piece::first(tree, 1).words()));
+        let room = gpu.limits.binding.min(most_words(flat).max(Piece::first(tree, 1).words()));
         let pieces = cut(tree, room)?;
         let (levels, piece_words) = (pieces[0].root.level, pieces[0].words());
         let shares = !flat && pieces.len() == 1;
@@ -67,7 +63,7 @@ pub async fn upload(gpu: &Gpu, clouds: &[Cloud], pacer: &Pacer) -> Result<Vec<Sh
         }
         if words.is_empty() {
             shards.push(Shard {
-                method,
+                flat,
                 clouds: cloud..cloud,
                 starts: Vec::new(),
                 packs: Vec::new(),

@@ -17,7 +17,6 @@ use crate::gpu::shader::{Shader, WORKGROUP};
 use crate::matrix::NONE;
 use crate::memory;
 use crate::pace::Pacer;
-use crate::search::Method;
 use crate::search::cloud::Pairing;
 
 const DESCENT: &[&str] = &[include_str!("candidates.wgsl"), include_str!("descent.wgsl")];
@@ -86,13 +85,13 @@ impl<'a> Rounds<'a> {
         if most == 0 {
             fail!(TooLarge, "a row of {k} neighbours does not fit a GPU binding");
         }
-        let (sources, levels, words_read) = match shard.method {
-            Method::KdTree => (
+        let (sources, levels, words_read) = match shard.flat {
+            false => (
                 DESCENT,
                 shard.levels.next_multiple_of(4),
                 shard.piece_words.min((64 * k) << dims.min(12)),
             ),
-            Method::Flat => (FLAT, 0, shard.piece_words),
+            true => (FLAT, 0, shard.piece_words),
         };
         let shader = Shader::new(sources, &[("DIMS", dims), ("K", k), ("LEVELS", levels as usize)]);
         let size = (FIRST_WORK[usize::from(gpu.host.software)] / words_read as f64) as usize;
@@ -143,13 +142,13 @@ impl<'a> Rounds<'a> {
         for (at, &Query { pairing, position, floor }) in queries.iter().enumerate() {
             let Pairing { points, queries, goal, .. } = self.pairings[pairing];
             let point = queries.leaves.point(position);
-            let start = match self.shard.method {
-                Method::KdTree => self.shard.starts[pairing],
+            let start = match self.shard.flat {
+                false => self.shard.starts[pairing],
                 // The scan looks only at the first query of each workgroup.
-                Method::Flat if at % WORKGROUP == 0 => {
+                true if at % WORKGROUP == 0 => {
                     points.leaf_near(&point.clone().collect::<Vec<_>>()) as u32
                 }
-                Method::Flat => 0,
+                true => 0,
             };
             let fields = [start, goal.bound().to_bits(), floor[0], floor[1]]
                 .into_iter()

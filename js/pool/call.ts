@@ -1,0 +1,62 @@
+/** One piece of work that every worker of a pool has a share in, as the pool's thread sees it. */
+import { NhoodError } from "../errors.js";
+import type { RowSink } from "../graph-builder.js";
+import type { SearchInfo } from "../searcher.js";
+import type { Progress } from "../task.js";
+import type { Reply } from "./protocol.js";
+
+export class Call {
+  readonly #fractions: number[];
+  readonly #inbox: [rank: number, reply: Reply][] = [];
+  #failure: NhoodError | undefined;
+  #wake = () => {};
+
+  constructor(private readonly workers: number) {
+    this.#fractions = Array(workers).fill(0);
+  }
+
+  receive(rank: number, reply: Reply): void {
+    if (reply.type === "failed") this.fail(new NhoodError(reply.code, reply.message));
+    else this.#inbox.push([rank, reply]);
+    this.#wake();
+  }
+
+  fail(failure: NhoodError): void {
+    this.#failure ??= failure;
+    this.#wake();
+  }
+
+  /** Passes rows to `sink` until every worker is done. */
+  async finish(sink: RowSink | undefined, progress: Progress): Promise<SearchInfo | undefined> {
+    for (let done = 0; ; ) {
+      await progress.breathe();
+      if (this.#failure) throw this.#failure;
+      const [rank = 0, reply] = this.#inbox.shift() ?? [];
+      if (reply === undefined) {
+        await progress.orAbort(new Promise((wake) => (this.#wake = () => wake())));
+      } else if (reply.type === "indptr") {
+        sink?.reserve(reply.indptr);
+      } else if (reply.type === "blocks" && sink) {
+        deliver(reply.words, sink);
+      } else if (reply.type === "progress") {
+        this.#fractions[rank] = reply.fraction;
+        progress.report(this.#fractions.reduce((a, b) => a + b) / this.workers);
+      } else if (reply.type === "done" && ++done === this.workers) {
+        return reply.info;
+      }
+    }
+  }
+}
+
+function deliver(words: Uint32Array, sink: RowSink): void {
+  let at = 0;
+  const next = (length: number) => {
+    at += length;
+    return words.subarray(at - length, at);
+  };
+  while (at < words.length) {
+    const [rows = 0, edges = 0] = next(2);
+    const [ids, degrees, neighbors, bits] = [next(rows), next(rows), next(edges), next(edges)];
+    sink.accept(ids, degrees, neighbors, new Float32Array(bits.buffer, bits.byteOffset, edges));
+  }
+}
