@@ -18,6 +18,8 @@ function run(command, args, shell) {
 
 // `prepare` is run by an install, which has just done this.
 const installing = process.env.npm_lifecycle_event === "prepare";
+// npm 10 runs it for `npm pack --ignore-scripts` too.
+if (installing && process.env.npm_config_ignore_scripts === "true") process.exit(0);
 const stale = modified("node_modules/.package-lock.json") < modified("package-lock.json");
 if (modified("node_modules/tsx") === 0 || (stale && !installing)) {
   run("npm", ["ci", "--include=dev", "--ignore-scripts"], process.platform === "win32");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { reweight } from "nhood";
-import { csr, range, rowOf } from "../support/data.mjs";
+import { range, rowOf } from "../support/data.mjs";
 import { needsData, reference } from "../support/references.mjs";
 
 const entries = (graph, row) => {
@@ -13,12 +13,8 @@ const entries = (graph, row) => {
 for (const name of ["pbmc", "merfish", "mibi"]) {
   test(`umap weights are scanpy's connectivities on ${name}`, needsData, async () => {
     const { distances, connectivities } = reference("weights", name);
-    const rows = range(distances.shape[0]);
-    const withoutSelf = csr(
-      rows.map((row) => entries(distances, row).filter(([id]) => id !== row)),
-    );
-    const graph = await reweight(withoutSelf, { kernel: "umap" });
-    for (const row of rows) {
+    const graph = await reweight(distances, { kernel: "umap" });
+    for (const row of range(distances.shape[0])) {
       const [ours, theirs] = [new Map(entries(graph, row)), new Map(entries(connectivities, row))];
       for (const id of [...ours.keys(), ...theirs.keys()]) {
         const [a, b] = [ours.get(id) ?? 0, theirs.get(id) ?? 0];

@@ -9,7 +9,7 @@ import numpy as np
 import squidpy
 from export import save
 
-warnings.simplefilter("ignore", FutureWarning)
+warnings.simplefilter("ignore")
 data, out = map(Path, sys.argv[1:])
 
 pbmc = anndata.read_h5ad(data / "pbmc68k_reduced/pbmc68k_reduced_current.h5ad")
