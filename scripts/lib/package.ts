@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
+import { inlineLzfPlugin } from "./lzf.js";
 import { type Binary, manifest, root, target } from "./project.js";
 import { run, runTool, stop } from "./shell.js";
 import { useRust, useWasmBindgen } from "./toolchain.js";
@@ -19,6 +20,7 @@ export function buildPackage(): void {
   for (const folder of [generated, join(pkg, "wasm")]) mkdirSync(folder, { recursive: true });
   for (const [name, binary] of Object.entries(manifest.binaries)) buildBinary(name, binary);
   buildWorker();
+  inlineLzfPlugin(generated);
   runTool("typescript/bin/tsc", ["--project", "js"]);
   cpSync(generated, join(pkg, "generated"), { recursive: true });
 }

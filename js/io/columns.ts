@@ -1,0 +1,69 @@
+/** One value for each cell: numbers, in which NaN is missing, or labels. */
+import type { Numbers } from "./matrices.js";
+
+export interface Coded {
+  codes: Int32Array;
+  categories: string[];
+}
+
+export type Column = Numbers | Coded;
+
+export function isCoded(column: Column): column is Coded {
+  return "codes" in column;
+}
+
+/** Categories are sorted, as in pandas, so that they do not depend on the order of the rows. */
+export function encode(length: number, textAt: (row: number) => string | undefined): Coded {
+  const seen = new Map<string, number>();
+  const codes = new Int32Array(length);
+  for (let row = 0; row < length; row++) {
+    const text = textAt(row);
+    if (text !== undefined && !seen.has(text)) seen.set(text, seen.size);
+    codes[row] = text === undefined ? -1 : (seen.get(text) as number);
+  }
+  const categories = [...seen.keys()].sort();
+  const ranks = new Int32Array(seen.size);
+  for (const [rank, text] of categories.entries()) ranks[seen.get(text) as number] = rank;
+  return { codes: codes.map((code) => ranks[code] ?? -1), categories };
+}
+
+/** Of values of any type. Integers too long for a double are ids, and so become text. */
+export function columnOf(values: ArrayLike<unknown>, isMissing?: (row: number) => boolean): Column {
+  const missing = (row: number) => values[row] == null || isMissing?.(row);
+  const numbers = new Float64Array(values.length);
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    if (missing(row)) numbers[row] = Number.NaN;
+    else if (typeof value === "number") numbers[row] = value;
+    else if (typeof value === "bigint" && Number.isSafeInteger(Number(value))) {
+      numbers[row] = Number(value);
+    } else return encode(values.length, (at) => (missing(at) ? undefined : textOf(values[at])));
+  }
+  return numbers;
+}
+
+function textOf(value: unknown): string {
+  if (typeof value === "boolean") return value ? "True" : "False";
+  return value instanceof Date ? value.toISOString() : String(value);
+}
+
+export function textsOf(column: Column): string[] {
+  return isCoded(column)
+    ? Array.from(column.codes, (code) => column.categories[code] ?? "")
+    : Array.from(column, (value) => (Number.isNaN(value) ? "" : String(value)));
+}
+
+export function take<T extends Numbers>(values: T, rows: Int32Array): T {
+  const taken = new (values.constructor as new (length: number) => T)(rows.length);
+  for (let at = 0; at < rows.length; at++) taken[at] = values[rows[at] as number] as number;
+  return taken;
+}
+
+export function takeColumn(column: Column, rows: Int32Array): Column {
+  return isCoded(column) ? { ...column, codes: take(column.codes, rows) } : take(column, rows);
+}
+
+/** A name without its letter case, spaces and punctuation. */
+export function fold(name: string): string {
+  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}

@@ -1,0 +1,71 @@
+/** The errors and limits that every reader shares. `where` names a file, and often a part of it. */
+import { NhoodError } from "../errors.js";
+
+/** Rows or columns of anything. */
+const MAX_EXTENT = 100_000_000;
+
+/** Of one array. */
+const MAX_BYTES = 2 ** 32 - 1;
+
+export function badFile(where: string, problem: string, cause?: unknown): never {
+  throw new NhoodError("BAD_FILE", `${where} ${problem}`, cause === undefined ? {} : { cause });
+}
+
+export function ambiguous(message: string): never {
+  throw new NhoodError("AMBIGUOUS_FILE", message);
+}
+
+export function tooLarge(where: string, problem: string): never {
+  throw new NhoodError("TOO_LARGE", `${where} ${problem}`);
+}
+
+/** Blames the file for whatever a library or the system throws while reading it. */
+export function unreadable(where: string, error: unknown): never {
+  if (error instanceof NhoodError) throw error;
+  const reasons = [];
+  for (let link = error; link && reasons.length < 3; link = (link as Error).cause) {
+    reasons.push(String((link as Error).message ?? link).slice(0, 200));
+  }
+  badFile(where, `cannot be read: ${reasons.join(": ")}`, error);
+}
+
+export async function blaming<T>(where: string, read: () => Promise<T> | T): Promise<T> {
+  try {
+    return await read();
+  } catch (error) {
+    unreadable(where, error);
+  }
+}
+
+/** A count that a file claims. */
+export function extent(where: string, claim: unknown, unit: string): number {
+  const count = Number(claim);
+  if (count > MAX_EXTENT) tooLarge(where, `claims ${claim} ${unit}; the limit is ${MAX_EXTENT}`);
+  if (!Number.isInteger(count) || count < 0) badFile(where, `claims ${claim} ${unit}`);
+  return count;
+}
+
+export function checkBytes(where: string, bytes: number): void {
+  if (bytes > MAX_BYTES) tooLarge(where, `needs ${bytes} bytes; the limit for one array is 4 GiB`);
+}
+
+export function allocate<T>(
+  where: string,
+  Type: { new (length: number): T; BYTES_PER_ELEMENT: number },
+  length: number,
+): T {
+  checkBytes(where, length * Type.BYTES_PER_ELEMENT);
+  try {
+    return new Type(length);
+  } catch {
+    tooLarge(where, `needs ${length * Type.BYTES_PER_ELEMENT} bytes, which are not available`);
+  }
+}
+
+export function listed(names: Iterable<string>, most = 12): string {
+  const all = [...names];
+  const shown = all.slice(0, most).map((name) => JSON.stringify(name.slice(0, 80)));
+  return all.length > most
+    ? `${shown.join(", ")} and ${all.length - most} more`
+    : shown.join(", ") || "none";
+}

@@ -1,0 +1,170 @@
+/** Hands each file to its reader. A reader that needs a library is imported only here, when met. */
+import { badFile, extent } from "./faults.js";
+import { chooseFiles, isZarrRoot, withoutSpares } from "./folder.js";
+import { type Matrix, select, transpose } from "./matrices.js";
+import { openNpy, readNpz } from "./npy.js";
+import { share } from "./pace.js";
+import { type Context, numbered, type Part, type Read, shelf } from "./part.js";
+import { type Sniffed, sniff } from "./sniff.js";
+import { type Bytes, type Folder, isFolder, subfolder } from "./sources/bytes.js";
+import { openZip } from "./sources/zip.js";
+import { tablePart } from "./table.js";
+import { readDelimited } from "./text/delimited.js";
+import { readHeader, readMarket } from "./text/matrix-market.js";
+import { openTenxFolder } from "./text/tenx-folder.js";
+import { openAnnData, readMatrixAt } from "./tree/anndata.js";
+import { openTenx } from "./tree/tenx.js";
+import type { Node } from "./tree/tree.js";
+
+/** A file of a known format, or a folder that is one thing: a Zarr store or the arrays of an .npz. */
+type Item = Sniffed | { format: "zarr" | "npz"; folder: Folder };
+
+interface BareArray {
+  name: string;
+  shape: readonly number[];
+  read: Read<Matrix>;
+}
+
+/** Zips within zips are followed this far. */
+const MAX_NESTING = 3;
+
+export async function readParts(entries: (Bytes | Folder)[], context: Context): Promise<Part[]> {
+  const wanted = withoutSpares(entries.map(({ name }) => name));
+  const items: Item[] = [];
+  for (const entry of entries.filter(({ name }) => entries.length === 1 || wanted.includes(name))) {
+    items.push(...(await itemsOf(entry, context, MAX_NESTING)));
+  }
+  // Images and settings come along when all of a folder is picked, but damaged data must not pass.
+  const isCompanion = (item: Item) =>
+    item.format === "foreign" && /^(JSON|an image)/.test(item.description ?? "");
+  let left = items.every(isCompanion) ? items : items.filter((item) => !isCompanion(item));
+
+  const parts = new Map<Item, Part>();
+  for (const item of left.filter((item): item is Sniffed => item.format === "market")) {
+    const texts = left.flatMap((other) => (other.format === "text" ? [other.file] : []));
+    const found = await openTenxFolder(item.file, texts, context.pace);
+    if (found) parts.set(item, found.part);
+    left = left.filter((other) => !("file" in other && found?.used.includes(other.file)));
+  }
+  const ordered = [];
+  for (const [at, item] of left.entries()) {
+    const pace = share(context.pace, at, left.length);
+    ordered.push(parts.get(item) ?? (await partOf(item, { ...context, pace })));
+  }
+  return ordered;
+}
+
+export async function readBareArray(entry: Bytes | Folder, context: Context): Promise<Matrix> {
+  const [item, ...others] = await itemsOf(entry, context, 1);
+  const array = item && others.length === 0 ? await arrayOf(item) : undefined;
+  if (!array) badFile(entry.name, "is not a .npy, .npz or Matrix Market file; try openDataset");
+  return array.read(context.pace);
+}
+
+async function itemsOf(entry: Bytes | Folder, context: Context, nesting: number): Promise<Item[]> {
+  if (!isFolder(entry)) {
+    const item = await sniff(entry, context.pace);
+    if (item.format !== "zip") return [item];
+    if (nesting === 0) badFile(entry.name, "is a zip within too many others; unpack it first");
+    return itemsOf(await openZip(item.file), context, nesting - 1);
+  }
+  const names = await entry.list?.("");
+  if (!names || isZarrRoot(names)) return [{ format: "zarr", folder: entry }];
+  if (names.includes("[Content_Types].xml"))
+    badFile(entry.name, "is an Excel workbook; save it as CSV");
+  const isArrays = names.length > 0 && names.every((name) => name.endsWith(".npy"));
+  if (isArrays && (names.includes("format.npy") || nesting < MAX_NESTING))
+    return [{ format: "npz", folder: entry }];
+
+  const items = [];
+  for (const path of await chooseFiles(entry, context.warn)) {
+    const inner = path.endsWith("/") ? subfolder(entry, path) : await entry.open(path);
+    items.push(
+      ...(await itemsOf(
+        inner ?? badFile(`${entry.name}/${path}`, "does not exist"),
+        context,
+        nesting,
+      )),
+    );
+  }
+  return items;
+}
+
+async function partOf(item: Item, context: Context): Promise<Part> {
+  switch (item.format) {
+    case "hdf5":
+      return treePart(await (await import("./tree/hdf5.js")).openHdf5(item.file, context), context);
+    case "zarr":
+      return treePart(
+        await (await import("./tree/zarr.js")).openZarr(item.folder, context.warn),
+        context,
+      );
+    case "parquet":
+      return tablePart(await (await import("./parquet.js")).readParquet(item.file), context);
+    case "text":
+      return tablePart(await readDelimited(item.file, context), context);
+    default:
+      return arrayPart((await arrayOf(item)) as BareArray);
+  }
+}
+
+async function treePart(root: Node, context: Context): Promise<Part> {
+  if (root.kind === "array") {
+    const read: Read<Matrix> = (pace) => readMatrixAt(root, [], undefined, pace);
+    return arrayPart({ name: root.where, shape: root.shape, read });
+  }
+  const isAnnData =
+    (await root.attribute("encoding-type")) === "anndata" || (await root.get("obs"));
+  return isAnnData ? openAnnData(root, context.warn) : openTenx(root, context.pace);
+}
+
+async function arrayOf(item: Item): Promise<BareArray | undefined> {
+  switch (item.format) {
+    case "foreign":
+      return badFile(item.file.name, `is ${item.description}`);
+    case "npy":
+      return { name: item.file.name, ...(await openNpy(item.file)) };
+    case "npz": {
+      const read = async () => readNpz(item.folder, (await item.folder.list?.("")) ?? []);
+      return { name: item.folder.name, shape: (await read()).shape, read };
+    }
+    case "market": {
+      const header = await readHeader(item.file);
+      return {
+        name: item.file.name,
+        shape: header.shape,
+        read: (pace) => readMarket(item.file, header, pace),
+      };
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** Rows are cells. The array is both the matrix and an embedding, named after its file. */
+function arrayPart({ name, shape, read: readAsStored }: BareArray): Part {
+  if (shape.length < 1 || shape.length > 2)
+    badFile(name, `has ${shape.length} dimensions; expected one or two`);
+  const [size, width] = [extent(name, shape[0], "rows"), extent(name, shape[1] ?? 1, "columns")];
+  const read: Read<Matrix> = async (pace) => ({
+    ...(await readAsStored(pace)),
+    shape: [size, width],
+  });
+  const key = (name.split(/[\\/]/).at(-1) as string).replace(/(\.\w+)?(\.gz)?$/, "");
+  const column = { read: async (pace: Context["pace"]) => (await read(pace)).data };
+  return {
+    name,
+    size,
+    kind: shape.length === 1 ? "table" : "array",
+    columns: new Map(shape.length === 1 ? [[key, column]] : []),
+    embeddings: shelf(shape.length === 1 ? [] : [[key, read]]),
+    points: width === 2 || width === 3 ? read : undefined,
+    main: {
+      names: async () => numbered(width),
+      read: async (picks, pace) =>
+        picks ? select(await read(pace), undefined, picks) : read(pace),
+    },
+    transposed: () =>
+      arrayPart({ name, shape: [width, size], read: async (pace) => transpose(await read(pace)) }),
+  };
+}

@@ -1,0 +1,225 @@
+/** Dense and sparse matrices in memory: checking them, and choosing rows and columns. */
+import { allocate, badFile } from "./faults.js";
+
+export type Numbers =
+  | Float32Array
+  | Float64Array
+  | Int8Array
+  | Int16Array
+  | Int32Array
+  | Uint8Array
+  | Uint16Array
+  | Uint32Array;
+
+export type NumbersType = { new (length: number): Numbers; BYTES_PER_ELEMENT: number };
+
+/** Row-major. */
+export interface DenseMatrix {
+  data: Numbers;
+  shape: number[];
+}
+
+export interface SparseMatrix {
+  format: "csr" | "csc";
+  data: Numbers;
+  indices: Int32Array;
+  indptr: Int32Array;
+  shape: [number, number];
+}
+
+export type Matrix = DenseMatrix | SparseMatrix;
+
+export const typeOf = (values: Numbers) => values.constructor as NumbersType;
+
+export function isSparse(matrix: Matrix): matrix is SparseMatrix {
+  return "indptr" in matrix;
+}
+
+/** 64-bit integers become doubles, which callers can do arithmetic with. */
+export function asNumbers(values: Numbers | BigInt64Array | BigUint64Array): Numbers {
+  if (!(values instanceof BigInt64Array || values instanceof BigUint64Array)) return values;
+  // Going through 32-bit halves avoids a BigInt for every value.
+  const halves = new Int32Array(values.buffer, values.byteOffset, 2 * values.length);
+  const [numbers, signed] = [new Float64Array(values.length), values instanceof BigInt64Array];
+  for (let at = 0; at < numbers.length; at++) {
+    const high = halves[2 * at + 1] as number;
+    numbers[at] = (signed ? high : high >>> 0) * 2 ** 32 + ((halves[2 * at] as number) >>> 0);
+  }
+  return numbers;
+}
+
+export function checkOffsets(where: string, indptr: Numbers, lanes: number, stored: number): void {
+  if (indptr.length !== lanes + 1) {
+    badFile(where, `has ${indptr.length} offsets in indptr; its shape needs ${lanes + 1}`);
+  }
+  const fall = indptr.findIndex(
+    (offset, at) => !Number.isInteger(offset) || offset < (indptr[at - 1] ?? 0),
+  );
+  if (fall >= 0) badFile(where, `has an indptr that is out of order at position ${fall}`);
+  if (indptr[0] !== 0 || indptr[lanes] !== stored) {
+    badFile(where, `has an indptr from ${indptr[0]} to ${indptr[lanes]}, but ${stored} values`);
+  }
+}
+
+export function checkIndices(where: string, indices: Numbers, bound: number): void {
+  for (let at = 0; at < indices.length; at++) {
+    const index = indices[at] as number;
+    if (index >>> 0 !== index || index >= bound) {
+      badFile(where, `has the index ${index}; its shape allows 0 to ${bound - 1}`);
+    }
+  }
+}
+
+export function transpose(matrix: Matrix): Matrix {
+  const [rows = 0, columns = 1] = matrix.shape;
+  if (isSparse(matrix)) {
+    return { ...matrix, format: matrix.format === "csr" ? "csc" : "csr", shape: [columns, rows] };
+  }
+  const data = matrix.data.slice();
+  for (let row = 0, from = 0; row < rows; row++) {
+    for (let to = row; to < data.length; to += rows) data[to] = matrix.data[from++] as number;
+  }
+  return { data, shape: [columns, rows] };
+}
+
+export function densify(where: string, matrix: Matrix): DenseMatrix {
+  if (!isSparse(matrix)) return matrix;
+  const { indptr, indices, shape } = matrix;
+  const data = allocate(where, typeOf(matrix.data), shape[0] * shape[1]);
+  const [laneStride, indexStride] = matrix.format === "csr" ? [shape[1], 1] : [1, shape[1]];
+  for (let lane = 0, at = 0; lane + 1 < indptr.length; lane++) {
+    for (; at < (indptr[lane + 1] as number); at++) {
+      const to = lane * laneStride + (indices[at] as number) * indexStride;
+      data[to] = (data[to] as number) + (matrix.data[at] as number);
+    }
+  }
+  return { data, shape };
+}
+
+/** Reads one column at a time, so that no more than one is held beside the result. */
+export async function stack(
+  where: string,
+  shape: [number, number],
+  columnAt: (at: number) => Promise<Numbers>,
+): Promise<DenseMatrix> {
+  const [rows, width] = shape;
+  const data = allocate(where, Float64Array, rows * width);
+  for (let at = 0; at < width; at++) {
+    const column = await columnAt(at);
+    for (let row = 0; row < rows; row++) data[row * width + at] = column[row] as number;
+  }
+  return { data, shape };
+}
+
+/** For each of `count` things, its place among the distinct `picks`, or -1. */
+export function placesOf(picks: ArrayLike<number>, count: number): Int32Array {
+  const places = new Int32Array(count).fill(-1);
+  for (let at = 0; at < picks.length; at++) places[picks[at] as number] = at;
+  return places;
+}
+
+type Picks = ArrayLike<number> | undefined;
+
+/** A copy with the given rows and columns, each distinct; with neither, all. */
+export function select(matrix: Matrix, rows: Picks, columns: Picks): Matrix {
+  const [height = 0, width = 1] = matrix.shape;
+  const shape: [number, number] = [rows?.length ?? height, columns?.length ?? width];
+  if (isSparse(matrix)) return selectSparse(matrix, rows, columns, shape);
+  const data = new (typeOf(matrix.data))(shape[0] * shape[1]);
+  for (let row = 0, to = 0; row < shape[0]; row++) {
+    const start = (rows?.[row] ?? row) * width;
+    for (let at = 0; at < shape[1]; at++) {
+      data[to++] = matrix.data[start + (columns?.[at] ?? at)] as number;
+    }
+  }
+  return { data, shape };
+}
+
+function selectSparse(
+  matrix: SparseMatrix,
+  rows: Picks,
+  columns: Picks,
+  shape: [number, number],
+): SparseMatrix {
+  const major = matrix.format === "csr" ? 0 : 1;
+  const [lanes, within] = major === 0 ? [rows, columns] : [columns, rows];
+  const places = within && placesOf(within, matrix.shape[1 - major] as number);
+  const indptr = new Int32Array(shape[major] + 1);
+  const visit = (keep?: (to: number, from: number, index: number) => void) => {
+    let count = 0;
+    for (let at = 0; at < shape[major]; at++) {
+      const lane = lanes?.[at] ?? at;
+      const end = matrix.indptr[lane + 1] as number;
+      for (let from = matrix.indptr[lane] as number; from < end; from++) {
+        const stored = matrix.indices[from] as number;
+        const index = places ? (places[stored] as number) : stored;
+        if (index < 0) continue;
+        keep?.(count, from, index);
+        count++;
+      }
+      indptr[at + 1] = count;
+    }
+    return count;
+  };
+  const indices = new Int32Array(visit());
+  const data = new (typeOf(matrix.data))(indices.length);
+  visit((to, from, index) => {
+    indices[to] = index;
+    data[to] = matrix.data[from] as number;
+  });
+  return { format: matrix.format, data, indices, indptr, shape };
+}
+
+/** From entries in any order. Repeated ones are kept, and add up, as in scipy. */
+export function fromEntries(
+  where: string,
+  shape: [number, number],
+  entries: { rows: Numbers; columns: Numbers; values: Numbers },
+): SparseMatrix {
+  const { rows, columns, values } = entries;
+  if (rows.length !== values.length || columns.length !== values.length) {
+    badFile(where, "has different numbers of rows, columns and values for its entries");
+  }
+  checkIndices(where, rows, shape[0]);
+  checkIndices(where, columns, shape[1]);
+  const indptr = new Int32Array(shape[0] + 1);
+  for (const row of rows) (indptr[row + 1] as number)++;
+  for (let row = 0; row < shape[0]; row++) (indptr[row + 1] as number) += indptr[row] as number;
+  const next = indptr.slice();
+  const indices = allocate(where, Int32Array, values.length);
+  const data = allocate(where, typeOf(values), values.length);
+  for (let at = 0; at < values.length; at++) {
+    const to = (next[rows[at] as number] as number)++;
+    indices[to] = columns[at] as number;
+    data[to] = values[at] as number;
+  }
+  return { format: "csr", data, indices, indptr, shape };
+}
+
+export function concatenate<T extends Numbers>(
+  where: string,
+  Type: { new (length: number): T; BYTES_PER_ELEMENT: number },
+  pieces: readonly Numbers[],
+): T {
+  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+  const whole = allocate(where, Type, length);
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(piece, at);
+    at += piece.length;
+  }
+  return whole;
+}
+
+export function sparsify({ data, shape }: DenseMatrix): SparseMatrix {
+  const [rows = 0, columns = 1] = shape;
+  const values = data.filter((value) => value !== 0);
+  const [indices, indptr] = [new Int32Array(values.length), new Int32Array(rows + 1)];
+  for (let row = 0, count = 0; row < rows; row++) {
+    for (let column = 0; column < columns; column++) {
+      if (data[row * columns + column] !== 0) indices[count++] = column;
+    }
+    indptr[row + 1] = count;
+  }
+  return { format: "csr", data: values, indices, indptr, shape: [rows, columns] };
+}

@@ -1,0 +1,39 @@
+/** Progress and abort for reads, on top of `../task.ts`. */
+import type { Fields } from "../check.js";
+import { Progress } from "../task.js";
+
+/** Reports how far a step has come, throws if the call was aborted, and lets the event loop run. */
+export type Pace = (fraction: number) => Promise<void>;
+
+/** The pace of step `at` of `count` equal ones. */
+export function share(pace: Pace, at: number, count: number): Pace {
+  return (fraction) => pace((at + fraction) / count);
+}
+
+/** An abort rejects at once, even while `work` waits for a server. The work stops at its next pace. */
+export async function paced<T>(
+  task: Fields,
+  work: (pace: Pace) => Promise<T>,
+  discard?: (result: T) => void,
+): Promise<T> {
+  const progress = new Progress(task);
+  progress.report(0);
+  const finished = work((fraction) => {
+    progress.report(0.99 * fraction);
+    return progress.breathe();
+  }).then((result) => {
+    try {
+      progress.report(1);
+      return result;
+    } catch (error) {
+      discard?.(result);
+      throw error;
+    }
+  });
+  const signal = task.signal as AbortSignal | undefined;
+  return new Promise((resolve, fail) => {
+    const abort = () => fail(signal?.reason);
+    signal?.addEventListener("abort", abort);
+    finished.then(resolve, fail).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}

@@ -1,0 +1,62 @@
+/** Parquet, a column and a row group at a time. */
+import { parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
+import { columnOf } from "./columns.js";
+import { badFile, blaming, extent } from "./faults.js";
+import type { Pace } from "./pace.js";
+import type { Bytes } from "./sources/bytes.js";
+import type { Table, TableColumn } from "./table.js";
+
+/** The others need a further library. */
+const BUILT_IN_CODECS = ["UNCOMPRESSED", "SNAPPY"];
+
+export async function readParquet(bytes: Bytes): Promise<Table> {
+  const { name, size: byteLength } = bytes;
+  const slice = async (start: number, end = byteLength) => (await bytes.read(start, end)).buffer;
+  const file = { byteLength, slice };
+  const { metadata, fields, codecs } = await blaming(`${name}: the Parquet footer`, async () => {
+    const metadata = await parquetMetadataAsync(file);
+    const chunks = metadata.row_groups.flatMap((group) => group.columns);
+    const codecs = chunks.map((chunk) => String(chunk.meta_data?.codec));
+    return { metadata, fields: parquetSchema(metadata).children, codecs };
+  });
+  const size = extent(name, metadata.num_rows, "rows");
+  const groups = metadata.row_groups.map((group) => extent(name, group.num_rows, "rows"));
+  if (groups.reduce((a, b) => a + b, 0) !== size)
+    badFile(name, "has row groups that do not add up to its rows");
+  const compressors = codecs.every((codec) => BUILT_IN_CODECS.includes(codec))
+    ? undefined
+    : (await import("hyparquet-compressors")).compressors;
+
+  async function valuesOf(column: string, pace: Pace): Promise<unknown[]> {
+    const where = `${name}: column "${column}"`;
+    const values: unknown[] = [];
+    for (const rows of groups.filter((count) => count > 0)) {
+      const [rowStart, rowEnd] = [values.length, values.length + rows];
+      const chunks: { rowStart: number; columnData: Iterable<unknown> }[] = [];
+      const options = { file, metadata, compressors, columns: [column], rowStart, rowEnd };
+      await blaming(where, () =>
+        parquetRead({ ...options, onChunk: (chunk) => chunks.push(chunk) }),
+      );
+      for (const { columnData } of chunks.sort((a, b) => a.rowStart - b.rowStart)) {
+        for (const value of columnData) values.push(value);
+      }
+      if (values.length !== rowEnd)
+        badFile(where, `is damaged: ${values.length} values for ${rowEnd} rows`);
+      await pace(rowEnd / size);
+    }
+    return values;
+  }
+
+  const columns = fields
+    .filter(({ children }) => children.length === 0)
+    .map(({ element }): TableColumn => {
+      const column = String(element.name);
+      const isTime = /DATE|TIME/.test(`${element.converted_type} ${element.logical_type?.type}`);
+      return {
+        name: column,
+        isNumeric: /^(INT32|INT64|FLOAT|DOUBLE)$/.test(String(element.type)) && !isTime,
+        read: async (pace) => columnOf(await valuesOf(column, pace)),
+      };
+    });
+  return { name, size, hasHeader: true, columns };
+}

@@ -1,0 +1,76 @@
+/** What every format is read into. A data set is one part, or several joined. */
+import type { Column } from "./columns.js";
+import type { Matrix } from "./matrices.js";
+import type { Pace } from "./pace.js";
+
+/** Reads afresh on every call, so that the caller owns the result. */
+export type Read<T> = (pace: Pace) => Promise<T>;
+
+export type Warn = (message: string) => void;
+
+export interface Context {
+  pace: Pace;
+  warn: Warn;
+  /** Registers something to release, when the data set is disposed or fails to open. */
+  defer(release: () => void): void;
+}
+
+export interface ColumnSource {
+  read: Read<Column>;
+  /** For text that may still be meant as numbers. Its error names the first value that is not one. */
+  numbers?: Read<Float64Array>;
+}
+
+/** A matrix of cells by features. */
+export interface Layer {
+  names: Read<string[]>;
+  /** Second names for the same features: gene ids, beside symbols. */
+  aliases?: Read<string[]>;
+  /** `picks` are distinct features, in the order wanted. */
+  read(picks: readonly number[] | undefined, pace: Pace): Promise<Matrix>;
+}
+
+/** Things by name. A remote store may hold more than it can list. */
+export interface Shelf<T> {
+  keys: string[];
+  get(key: string): Promise<T | undefined>;
+}
+
+export interface Part {
+  name: string;
+  size: number;
+  /**
+   * Whose matrix wins in a join, in this order. An experiment names its cells and its features;
+   * counts are a table of nothing but ids and numbers.
+   */
+  kind: "experiment" | "counts" | "array" | "table";
+  ids?: Read<string[]>;
+  /** Whether the ids are an unnamed index of numbers, and so may only count the rows. */
+  isNumbered?: boolean;
+  /** Ids together with their image, for instruments that number each image's cells afresh. */
+  scopedIds?: Read<string[]>;
+  /** Columns that another file might use as its ids. */
+  possibleIds?: Read<string[]>[];
+  /** Columns that hold the ids, and so are expected in other files too. */
+  idColumns?: string[];
+  columns: Map<string, ColumnSource>;
+  embeddings?: Shelf<Read<Matrix>>;
+  graphs?: Shelf<Read<Matrix>>;
+  layers?: Shelf<Layer>;
+  main?: Layer;
+  /** Coordinates, for a file without names that can hold nothing else. */
+  points?: Read<Matrix>;
+  /** The same file with rows and columns swapped, if that could be meant. */
+  transposed?: () => Part;
+  /** A warning about that, unless a join settles it. */
+  doubt?: string;
+}
+
+export function shelf<T>(entries: Iterable<readonly [string, T]>): Shelf<T> {
+  const items = new Map(entries);
+  return { keys: [...items.keys()], get: async (key) => items.get(key) };
+}
+
+export function numbered(count: number): string[] {
+  return Array.from({ length: count }, (_, at) => String(at));
+}

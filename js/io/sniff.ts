@@ -1,0 +1,71 @@
+/** Tells a file's format by its content. */
+import { badFile } from "./faults.js";
+import type { Pace } from "./pace.js";
+import { type Bytes, fromArray, head, startsWith } from "./sources/bytes.js";
+import { collect, contents, isGzip } from "./sources/gzip.js";
+import { utf16Order } from "./text/encoding.js";
+
+export type Format = "hdf5" | "zip" | "parquet" | "npy" | "market" | "text" | "foreign";
+
+export interface Sniffed {
+  file: Bytes;
+  format: Format;
+  /** What a foreign file is. */
+  description?: string;
+}
+
+const HDF5 = "\x89HDF\r\n\x1a\n";
+
+const MAGIC: [string, Format][] = [
+  [HDF5, "hdf5"],
+  ["PK\x03\x04", "zip"],
+  ["PK\x05\x06", "zip"],
+  ["PAR1\x15", "parquet"],
+  ["\x93NUMPY", "npy"],
+];
+
+/** Files that get mistaken for data, by their first bytes as Latin-1. */
+const FOREIGN: [RegExp, string][] = [
+  [/^\s*<(!doctype|html|\?xml|head|body)/i, "a web page or XML, perhaps from a failed download"],
+  [/^version https:\/\/git-lfs/, "a Git LFS pointer, not the file that it points to"],
+  [/^\s*(\{\s*["}]|\[\s*[[{"\d])/, "JSON"],
+  [/^(\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|%PDF-)/, "an image or a PDF"],
+  [/^(RD[XA]\d\n|X\n\0\0)/, "an R data file; export it as h5ad or CSV"],
+  [/^\xd0\xcf/, "an Excel workbook; save it as CSV"],
+  [/^(BZh\d1AY|\xfd7zXZ|\(\xb5\/\xfd)/, "compressed, but not by gzip or zip; unpack it first"],
+  [/^.{257}ustar/s, "a tar archive; unpack it first"],
+];
+
+/** A binary format that was gzipped comes back unpacked, since it cannot be read as a stream. */
+export async function sniff(file: Bytes, pace: Pace): Promise<Sniffed> {
+  const isPacked = await isGzip(file);
+  const start = (
+    isPacked ? await collect(file.name, contents(file), 4096) : await head(file, 4096)
+  ).subarray(0, 4096);
+  if (start.length === 0) badFile(file.name, "is empty");
+  // HDF5 may follow a block of its writer's own.
+  const isLateHdf5 = [512, 1024, 2048].some((at) => startsWith(start, HDF5, at));
+  const format = isLateHdf5 ? "hdf5" : MAGIC.find(([magic]) => startsWith(start, magic))?.[1];
+  if (format) {
+    const unpacked =
+      isPacked &&
+      (await collect(
+        file.name,
+        contents(file, () => pace(0)),
+      ));
+    return { file: unpacked ? fromArray(file.name, unpacked) : file, format };
+  }
+
+  const order = utf16Order(start);
+  const text = order
+    ? new TextDecoder(order).decode(start)
+    : String.fromCharCode(...start).replace(/^\xef\xbb\xbf/, "");
+  if (/^%%MatrixMarket/i.test(text)) return { file, format: "market" };
+  const isControl = (letter: string) => letter < " " && !"\t\n\r\f\x1a".includes(letter);
+  const description =
+    FOREIGN.find(([pattern]) => pattern.test(text))?.[1] ??
+    ([...text].some(isControl)
+      ? "binary data of no supported format, or damaged at its start"
+      : undefined);
+  return { file, format: description ? "foreign" : "text", description };
+}

@@ -1,0 +1,149 @@
+/** Runs h5wasm on a file that stays where it is, and cleans up after its failures. */
+import { ready } from "h5wasm";
+import lzfPlugin from "../../generated/lzf.base64.js";
+import { disposed } from "../../resource.js";
+import { badFile, unreadable } from "../faults.js";
+import type { Bytes } from "../sources/bytes.js";
+import { Pages } from "./pages.js";
+
+export type Hdf5 = Awaited<typeof ready> & { _calloc(count: number, size: number): number };
+
+/** What is used of Emscripten's file system, which its declarations mostly leave out. */
+interface FileSystem {
+  ErrnoError: new (code: number) => Error;
+  streams: ({ fd: number; path: string } | null)[];
+  mkdirTree(path: string): void;
+  writeFile(path: string, bytes: Uint8Array): void;
+  create(path: string): { usedBytes: number; stream_ops: object };
+  close(stream: object): void;
+  unlink(path: string): void;
+}
+
+export interface OpenFile {
+  /** Runs `call` until it has had every byte that it needs. Its failures are blamed on `where`. */
+  run<T>(where: string, call: (hdf5: Hdf5, id: bigint) => T): Promise<T>;
+  close(): void;
+}
+
+const EIO = 29;
+
+/** A smaller File or URL is read in one go. */
+const WHOLE_BYTES = 2 ** 22;
+
+let library: Promise<Hdf5> | undefined;
+let opened = 0;
+
+async function setUp(): Promise<Hdf5> {
+  const hdf5 = (await ready) as Hdf5;
+  // Otherwise a chunk that fails to decode comes back as uninitialised memory.
+  hdf5.activate_throwing_error_handler();
+  const [fs, plugins] = [fileSystem(hdf5), hdf5.get_plugin_search_paths()[0] as string];
+  fs.mkdirTree(plugins);
+  const plugin = Uint8Array.from(atob(lzfPlugin), (letter) => letter.charCodeAt(0));
+  fs.writeFile(`${plugins}/libH5Zlzf.so`, plugin);
+  return hdf5;
+}
+
+const fileSystem = (hdf5: Hdf5) => hdf5.FS as unknown as FileSystem;
+
+export async function openFile(file: Bytes): Promise<OpenFile> {
+  library ??= setUp();
+  const hdf5 = await library;
+  const [fs, path, pages] = [fileSystem(hdf5), `/nhood-${opened++}.h5`, new Pages(file)];
+  let failure: unknown;
+  let id: bigint | undefined;
+  let isClosed = false;
+
+  const node = fs.create(path);
+  node.usedBytes = file.size;
+  node.stream_ops = {
+    ...node.stream_ops,
+    read(_: unknown, heap: Int8Array, offset: number, length: number, position: number): number {
+      const count = Math.max(Math.min(length, file.size - position), 0);
+      const into = new Uint8Array(heap.buffer, heap.byteOffset + offset, count);
+      try {
+        // HDF5 would fill a short read with zeros.
+        if (file.readNow ? file.readNow(into, position) === count : pages.read(into, position)) {
+          return count;
+        }
+      } catch (error) {
+        failure = error;
+      }
+      throw new fs.ErrnoError(EIO);
+    },
+  };
+
+  async function attempt<T>(where: string, call: (hdf5: Hdf5, id: bigint) => T): Promise<T> {
+    for (;;) {
+      if (isClosed) disposed("dataset");
+      failure = undefined;
+      const outcome = contained(hdf5, () => {
+        id ??= hdf5.open(path, hdf5.H5F_ACC_RDONLY, false);
+        return call(hdf5, id);
+      });
+      if (pages.hasMissed) {
+        await pages.fetchMissed();
+        continue;
+      }
+      pages.trim();
+      if (failure) unreadable(where, failure);
+      return "error" in outcome ? blame(where, outcome.error) : outcome.value;
+    }
+  }
+
+  // Calls take turns, so that one cannot drop the pages that another is waiting to use.
+  let queue: Promise<unknown> = Promise.resolve();
+  if (!file.readNow && file.size <= WHOLE_BYTES) queue = pages.fetchAll().catch(() => {});
+  return {
+    run(where, call) {
+      const result = queue.then(() => attempt(where, call));
+      queue = result.catch(() => {});
+      return result;
+    },
+    close() {
+      if (isClosed) return;
+      isClosed = true;
+      contained(hdf5, () => id !== undefined && hdf5.close_file(id));
+      // A failed call leaves handles open, and HDF5 then never closes the descriptor.
+      closeStreams(fs, (other) => other === path);
+      fs.unlink(path);
+      node.stream_ops = {};
+      pages.trim(0);
+    },
+  };
+}
+
+/**
+ * h5wasm throws straight through C, which leaks the C stack and the temporary file of the message,
+ * until after some thousand errors nothing works. `ccall` restores the stack if it has put a string
+ * on it, and it calls whatever the module has under the name.
+ */
+function contained<T>(hdf5: Hdf5, call: () => T): { value: T } | { error: unknown } {
+  let outcome: { value: T } | { error: unknown } = { error: undefined };
+  Object.assign(hdf5, {
+    _nhood_call() {
+      try {
+        outcome = { value: call() };
+      } catch (error) {
+        outcome = { error };
+        closeStreams(fileSystem(hdf5), (path) => path.startsWith("/tmp/tmpfile"));
+      }
+    },
+  });
+  hdf5.ccall("nhood_call", null, ["string"], [""]);
+  return outcome;
+}
+
+function closeStreams(fs: FileSystem, isLeaked: (path: string) => boolean): void {
+  for (const stream of fs.streams) if (stream && isLeaked(stream.path)) fs.close(stream);
+}
+
+/** HDF5 reports its whole call stack. The last entry is the one that says what is wrong. */
+function blame(where: string, error: unknown): never {
+  const report = String((error as Error)?.message);
+  const filter = /required filter (.*?) ?is not registered/.exec(report);
+  if (filter) badFile(where, `is compressed by a filter ${filter[1]}; expected gzip or lzf`, error);
+  const reason = [...report.matchAll(/ in \w+\(\): (.*)/g)].at(-1)?.[1];
+  if (reason === undefined) unreadable(where, error);
+  badFile(where, `is damaged or cut off: ${reason}`, error);
+}
