@@ -2,20 +2,21 @@
 import { createLoader, knnGraph } from "nhood";
 
 /**
- * @typedef {object} Sample One of the files in samples/.
+ * @typedef {object} Sample One of the files in samples/, or parts of a data set.
  * @property {string} name
- * @property {string} credit
+ * @property {string} [credit]
  * @property {import("nhood").Dense} coordinates
- * @property {import("nhood").Labels} types
- * @property {import("nhood").Dense} markers
+ * @property {import("nhood").Field} [types]
+ * @property {import("nhood").Field} markers
+ * @property {import("nhood").GraphOptions["groups"]} [groups]
  */
 
 /** @param {Sample} sample @param {(line: string) => void} print */
-export async function mainJob({ name, credit, coordinates, types, markers }, print) {
-  print(`${name}\n${credit}\n`);
+export async function mainJob({ name, credit, coordinates, types, markers, groups }, print) {
+  print(credit ? `${name}\n${credit}\n` : `${name}\n`);
 
   let start = performance.now();
-  const graph = await knnGraph(coordinates, { k: 15 });
+  const graph = await knnGraph(coordinates, { k: 15, groups });
   print(`Graph: ${graph.shape[0]} cells, ${graph.indices.length} edges, by ${graph.info.method}`);
   print(`  built in ${since(start)}, loading nhood included`);
   print(`  nearest to cell 0: ${graph.indices.slice(0, 5).join(", ")}, ...`);
@@ -26,7 +27,7 @@ export async function mainJob({ name, credit, coordinates, types, markers }, pri
   const loader = await createLoader({
     graph,
     cells: { markers },
-    neighbors: { markers, types },
+    neighbors: { markers, ...(types && { types }) },
     batchSize: 1024,
     shuffle: true,
     reuse: true,
@@ -36,8 +37,9 @@ export async function mainJob({ name, credit, coordinates, types, markers }, pri
   print(`  ids                [${first.ids.shape}]  ${first.ids.data.slice(0, 5).join(", ")}, ...`);
   print(`  weights, mask      [${first.weights.shape}]`);
   print(`  cells.markers      [${first.cells.markers.shape}]`);
-  print(`  neighbors.markers  [${first.neighbors.markers.shape}]`);
-  print(`  neighbors.types    [${first.neighbors.types.shape}]`);
+  for (const [field, { shape }] of Object.entries(first.neighbors)) {
+    print(`  neighbors.${field.padEnd(8)} [${shape}]`);
+  }
 
   let cells = 0;
   start = performance.now();
