@@ -24,10 +24,12 @@ export async function mainJob({ name, credit, coordinates, types, markers, group
     `  at distances:      ${Array.from(graph.data.slice(0, 5), (d) => d.toFixed(1)).join(", ")}, ...\n`,
   );
 
+  /** @type {Record<string, import("nhood").Field>} */
+  const neighbors = types ? { markers, types } : { markers };
   const loader = await createLoader({
     graph,
     cells: { markers },
-    neighbors: { markers, ...(types && { types }) },
+    neighbors,
     batchSize: 1024,
     shuffle: true,
     reuse: true,

@@ -98,7 +98,9 @@ async function matchIds(lead: Part, part: Part, pace: Pace): Promise<Match | und
     [side.ids, side.scopedIds, ...(side.possibleIds ?? [])].filter((ids) => ids !== undefined);
   for (const ours of candidates(lead)) {
     for (const theirs of candidates(part)) {
-      if (ours !== lead.ids && theirs !== part.ids) continue;
+      // Two columns of numbers may agree by chance.
+      const isGuess = ours !== lead.ids && theirs !== part.ids;
+      if (isGuess && !Number.isNaN(Number((await ours(pace))[0]))) continue;
       if (areComparable && ours === lead.ids && theirs === part.ids) continue;
       const match = await attempt(ours, part, theirs);
       const isShifted =

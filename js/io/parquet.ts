@@ -1,8 +1,9 @@
 /** Parquet, a column and a row group at a time. */
-import { parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
+import { parquetMetadataAsync, parquetRead, parquetSchema, type RowGroup } from "hyparquet";
 import { columnOf } from "./columns.js";
 import { badFile, blaming, extent } from "./faults.js";
 import type { Pace } from "./pace.js";
+import { checkPages } from "./parquet-pages.js";
 import type { Bytes } from "./sources/bytes.js";
 import type { Table, TableColumn } from "./table.js";
 
@@ -30,13 +31,15 @@ export async function readParquet(bytes: Bytes): Promise<Table> {
   async function valuesOf(column: string, pace: Pace): Promise<unknown[]> {
     const where = `${name}: column "${column}"`;
     const values: unknown[] = [];
-    for (const rows of groups.filter((count) => count > 0)) {
-      const [rowStart, rowEnd] = [values.length, values.length + rows];
+    for (const [at, group] of metadata.row_groups.entries()) {
+      const [rowStart, rowEnd] = [values.length, values.length + (groups[at] as number)];
+      if (rowStart === rowEnd) continue;
       const chunks: { rowStart: number; columnData: Iterable<unknown> }[] = [];
-      const options = { file, metadata, compressors, columns: [column], rowStart, rowEnd };
-      await blaming(where, () =>
-        parquetRead({ ...options, onChunk: (chunk) => chunks.push(chunk) }),
-      );
+      await blaming(where, async () => {
+        const file = await checkedChunk(where, bytes, group, column);
+        const options = { file, metadata, compressors, columns: [column], rowStart, rowEnd };
+        await parquetRead({ ...options, onChunk: (chunk) => chunks.push(chunk) });
+      });
       for (const { columnData } of chunks.sort((a, b) => a.rowStart - b.rowStart)) {
         for (const value of columnData) values.push(value);
       }
@@ -59,4 +62,16 @@ export async function readParquet(bytes: Bytes): Promise<Table> {
       };
     });
   return { name, size, hasHeader: true, columns };
+}
+
+/** The file as hyparquet takes it, but holding only one column of one row group. */
+async function checkedChunk(where: string, bytes: Bytes, group: RowGroup, column: string) {
+  const chunks = group.columns.map(({ meta_data }) => meta_data);
+  const chunk = chunks.find((other) => other?.path_in_schema[0] === column);
+  if (!chunk) badFile(where, "is missing from a row group");
+  const base = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+  const pages = await bytes.read(base, base + Number(chunk.total_compressed_size));
+  checkPages(where, pages, Number(group.num_rows));
+  const slice = (start: number, end = bytes.size) => pages.buffer.slice(start - base, end - base);
+  return { byteLength: bytes.size, slice };
 }

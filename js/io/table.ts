@@ -72,7 +72,8 @@ export async function tablePart(table: Table, context: Context): Promise<Part> {
     columns: new Map(shown.map((column) => [column.name, column])),
     main: layerOf(table, features),
   };
-  if (!table.hasHeader && axes.length === 0 && [2, 3].includes(features.length)) {
+  const isNameless = !table.hasHeader || features.every((column, at) => column.name === `${at}`);
+  if (isNameless && axes.length === 0 && [2, 3].includes(features.length)) {
     byRow.points = (pace) => layerOf(table, features).read(undefined, pace);
   }
 

@@ -18,5 +18,10 @@ await build({
 });
 
 for (const [name, browser] of Object.entries(browsers)) {
-  test(`${name}: files`, (t) => runInBrowser(t, browser, names.map((file) => `/${outdir}/${file}.js`)));
+  test(`${name}: files`, (t) =>
+    runInBrowser(
+      t,
+      browser,
+      names.map((file) => `/${outdir}/${file}.js`),
+    ));
 }

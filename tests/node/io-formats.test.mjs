@@ -4,7 +4,16 @@ import { test } from "node:test";
 import { createLoader, knnGraph } from "nhood";
 import * as io from "nhood/io";
 import { rejects } from "../support/data.mjs";
-import { assertFixture, bytesOf, contentsOf, expected, file, fixture, gzip, toRows } from "../support/io.mjs";
+import {
+  assertFixture,
+  bytesOf,
+  contentsOf,
+  expected,
+  file,
+  fixture,
+  gzip,
+  toRows,
+} from "../support/io.mjs";
 
 const { openDataset, readMatrix } = io;
 
@@ -51,12 +60,20 @@ test("Parquet, in several row groups, with pandas' index as the ids", async () =
   for (const name of ["snappy.parquet", "zstd.parquet"]) {
     const { ids, coordinates, columns } = await contentsOf(await openDataset(await fixture(name)));
     assert.deepEqual([ids, coordinates], [expected.ids, expected.coordinates]);
-    for (const [key, values] of Object.entries(expected.columns)) assert.deepEqual(columns[key], values);
+    for (const [key, values] of Object.entries(expected.columns))
+      assert.deepEqual(columns[key], values);
   }
 });
 
 test("readMatrix reads numpy's and scipy's files, and sparse stays sparse", async () => {
-  for (const name of ["column-major.npy", "half.npy", "dense.mtx", "csc.npz", "coo.npz", "sparse.mtx"]) {
+  for (const name of [
+    "column-major.npy",
+    "half.npy",
+    "dense.mtx",
+    "csc.npz",
+    "coo.npz",
+    "sparse.mtx",
+  ]) {
     const bytes = await fixture(name);
     for (const source of [bytes, await gzip(bytes)]) {
       const matrix = await readMatrix(source);
@@ -64,13 +81,17 @@ test("readMatrix reads numpy's and scipy's files, and sparse stays sparse", asyn
       assert.equal("indptr" in matrix, /npz|sparse/.test(name));
     }
     const picked = await (await openDataset(bytes)).matrix({ features: ["3", "1"] });
-    assert.deepEqual(toRows(picked), expected.counts.map((row) => [row[3], row[1]]));
+    assert.deepEqual(
+      toRows(picked),
+      expected.counts.map((row) => [row[3], row[1]]),
+    );
   }
   await rejects(readMatrix(bytesOf("x,y\n1,2\n")), "BAD_FILE", /try openDataset/);
 });
 
 test("Matrix Market that is symmetric, skew-symmetric or a pattern", async () => {
-  const read = async (kind, body) => toRows(await readMatrix(bytesOf(`%%MatrixMarket matrix ${kind}\n${body}`)));
+  const read = async (kind, body) =>
+    toRows(await readMatrix(bytesOf(`%%MatrixMarket matrix ${kind}\n${body}`)));
   const flat = async (...args) => (await read(...args)).flat();
   assert.deepEqual(await flat("coordinate pattern symmetric", "2 2 2\n1 1\n2 1"), [1, 1, 1, 0]);
   assert.deepEqual(await flat("array real symmetric", "% note\n2 2\n1\n2\n3\n"), [1, 2, 2, 3]);
@@ -103,19 +124,26 @@ test("a 10x matrix finds its lists by name, or else by length", async () => {
 
 test("a picked Visium folder gives the spots under the tissue, and ignores the rest", async () => {
   const contents = {
-    ...Object.fromEntries(Object.entries(tenx).map(([name, text]) => [`filtered_feature_bc_matrix/${name}`, text])),
+    ...Object.fromEntries(
+      Object.entries(tenx).map(([name, text]) => [`filtered_feature_bc_matrix/${name}`, text]),
+    ),
     "spatial/tissue_positions_list.csv":
       "AAACGCTTCAGCCCAG-1,1,0,0,10,20\nTTTCGCTTCAGCCCAG-1,0,1,1,11,21\nAAACCCAAGGAGAGTA-1,1,0,2,12,22\n",
     "spatial/scalefactors_json.json": '{"spot_diameter_fullres": 1}',
     "metrics_summary.csv": "Spots,Reads\n2,18\n",
   };
   const picked = Object.entries(contents).map(([path, text]) =>
-    Object.defineProperty(file(path.split("/").at(-1), text), "webkitRelativePath", { value: `outs/${path}` }),
+    Object.defineProperty(file(path.split("/").at(-1), text), "webkitRelativePath", {
+      value: `outs/${path}`,
+    }),
   );
   const dataset = await openDataset(picked);
   assert.deepEqual(toRows(await dataset.coordinates()).flat(), [22, 12, 20, 10]);
   assert.deepEqual(toRows(await dataset.matrix()).flat(), [5, 0, 0, 0, 6, 7]);
-  assert.match(dataset.warnings.join(), /^outs\/spatial\/tissue_positions_list.csv: left out 1 of 3[^,]*,[^,]*$/);
+  assert.match(
+    dataset.warnings.join(),
+    /^outs\/spatial\/tissue_positions_list.csv: left out 1 of 3[^,]*,[^,]*$/,
+  );
 });
 
 test("a table that covers some cells cuts AnnData's matrices and graphs down to them", async () => {
@@ -123,9 +151,15 @@ test("a table that covers some cells cuts AnnData's matrices and graphs down to 
     const labels = file("labels.csv", "cell,niche\ncell5,b\ncell4,a\ncell9,c\n");
     const dataset = await openDataset([labels, await fixture(name)]);
     const cells = [5, 4, 9];
-    assert.deepEqual(toRows(await dataset.matrix()), cells.map((cell) => expected.counts[cell]));
+    assert.deepEqual(
+      toRows(await dataset.matrix()),
+      cells.map((cell) => expected.counts[cell]),
+    );
     assert.deepEqual(toRows(await dataset.graph("ring")).flat(), [0, 0, 0, 5, 0, 0, 0, 0, 0]);
-    assert.deepEqual(toRows(await dataset.coordinates()), cells.map((cell) => expected.coordinates[cell]));
+    assert.deepEqual(
+      toRows(await dataset.coordinates()),
+      cells.map((cell) => expected.coordinates[cell]),
+    );
   }
 });
 
@@ -184,10 +218,16 @@ test("opening and reading report progress, and can be aborted", async () => {
     const fractions = [];
     await call({ onProgress: (fraction) => fractions.push(fraction) });
     assert.ok(fractions.length > 2 && fractions[0] === 0 && fractions.at(-1) === 1);
-    assert.deepEqual(fractions, fractions.toSorted((a, b) => a - b));
+    assert.deepEqual(
+      fractions,
+      fractions.toSorted((a, b) => a - b),
+    );
     const [controller, reason] = [new AbortController(), new Error("enough")];
     const onProgress = (fraction) => fraction > 0 && controller.abort(reason);
-    await assert.rejects(call({ signal: controller.signal, onProgress }), (error) => error === reason);
+    await assert.rejects(
+      call({ signal: controller.signal, onProgress }),
+      (error) => error === reason,
+    );
   }
   await assertFixture(dataset);
 });

@@ -6,7 +6,17 @@ import { openDataset, readMatrix } from "nhood/io";
 import Papa from "papaparse";
 import { Records } from "../../pkg/io/text/records.js";
 import { random, range, rejects } from "../support/data.mjs";
-import { assertFixture, bytesOf, contentsOf, expected, fixture, gzip, toRows, toValues, unlessRefused } from "../support/io.mjs";
+import {
+  assertFixture,
+  bytesOf,
+  contentsOf,
+  expected,
+  fixture,
+  gzip,
+  toRows,
+  toValues,
+  unlessRefused,
+} from "../support/io.mjs";
 
 const ROUNDS = Number(process.env.NHOOD_FUZZ_ROUNDS ?? 100);
 
@@ -17,7 +27,8 @@ test("records are those of Papa Parse, wherever the pieces are cut", async () =>
     const letter = () => pick("a", "é", "1", '"', ",", ";", "\t", " ", "\n", "\r");
     const field = () => (below(4) ? `<${range(below(5)).map(letter).join("")}>` : "");
     const rows = range(1 + below(6)).map(() => range(1 + below(4)).map(field));
-    const text = Papa.unparse(rows, { delimiter, newline, quotes: below(2) === 0 }) + pick("", newline);
+    const text =
+      Papa.unparse(rows, { delimiter, newline, quotes: below(2) === 0 }) + pick("", newline);
     async function* pieces(bytes) {
       for (let at = 0, size = 0; at < bytes.length; at += size) {
         size = 1 + below(9);
@@ -26,13 +37,19 @@ test("records are those of Papa Parse, wherever the pieces are cut", async () =>
     }
     const [records, actual] = [new Records("fuzz", delimiter), []];
     await records.read(pieces(bytesOf(text)), () => actual.push(records.texts()));
-    assert.deepEqual(actual, Papa.parse(text, { delimiter, newline, skipEmptyLines: "greedy" }).data);
+    assert.deepEqual(
+      actual,
+      Papa.parse(text, { delimiter, newline, skipEmptyLines: "greedy" }).data,
+    );
   }
 });
 
 test("every number is the nearest double", async () => {
   const { next, below, pick } = random(2);
-  const digits = (count) => range(count).map(() => below(10)).join("");
+  const digits = (count) =>
+    range(count)
+      .map(() => below(10))
+      .join("");
   const spellings = [
     () => `${(next() - 0.5) * 10 ** (below(16) - 4)}`,
     () => (next() * 10 ** (below(600) - 300)).toExponential(below(20)),
@@ -43,13 +60,20 @@ test("every number is the nearest double", async () => {
   const texts = range(3000 * ROUNDS).map(() => pick(...spellings)());
   const dataset = await openDataset(bytesOf(`x,y\n${texts.map((text) => `${text},0\n`).join("")}`));
   const values = toValues(await dataset.column("x"));
-  assert.equal(texts.find((text, at) => !Object.is(values[at], Number(text))), undefined);
+  assert.equal(
+    texts.find((text, at) => !Object.is(values[at], Number(text))),
+    undefined,
+  );
 });
 
 test("a table comes back the same in any dialect", async () => {
   const { next, below, pick } = random(3);
   for (const _ of range(5 * ROUNDS)) {
-    const [separator, mark, newline] = [pick(",", ";", "\t", "|", " "), pick(".", ","), pick("\n", "\r\n")];
+    const [separator, mark, newline] = [
+      pick(",", ";", "\t", "|", " "),
+      pick(".", ","),
+      pick("\n", "\r\n"),
+    ];
     const size = 2 + below(30);
     const values = (make) => range(size).map(make);
     const columns = {
@@ -63,11 +87,18 @@ test("a table comes back the same in any dialect", async () => {
     const quoteAll = below(3) === 0;
     const field = (value) => {
       const text = typeof value === "number" ? `${value}`.replace(".", mark) : value;
-      return quoteAll || text.includes(separator) || text.includes('"') ? `"${text.replaceAll('"', '""')}"` : text;
+      return quoteAll || text.includes(separator) || text.includes('"')
+        ? `"${text.replaceAll('"', '""')}"`
+        : text;
     };
     const lines = [names, ...values((row) => names.map((name) => columns[name][row]))];
-    const text = [pick("", "# a note", "Slide three"), ...lines.map((line) => line.map(field).join(separator))].join(newline);
-    const actual = await contentsOf(await openDataset(bytesOf(text))).catch((error) => assert.fail(`${error}\n${text}`));
+    const text = [
+      pick("", "# a note", "Slide three"),
+      ...lines.map((line) => line.map(field).join(separator)),
+    ].join(newline);
+    const actual = await openDataset(bytesOf(text))
+      .then(contentsOf)
+      .catch((error) => assert.fail(`${error}\n${text}`));
     assert.deepEqual(actual.columns, columns, text);
   }
 });
@@ -117,7 +148,9 @@ test("with checksums, damage is an error, a warning, or changes no value", async
 
 test("without checksums, damage never gives another kind of error, and leaves the library sound", async () => {
   const generator = random(5);
-  const table = bytesOf(`id,x,y,"t"\n${expected.coordinates.map((xy, at) => `c${at},${xy},"a"`).join("\n")}`);
+  const table = bytesOf(
+    `id,x,y,"t"\n${expected.coordinates.map((xy, at) => `c${at},${xy},"a"`).join("\n")}`,
+  );
   for (const [name, read] of [
     [undefined, wholeOf],
     ["gzip.h5ad", wholeOf],
@@ -161,5 +194,9 @@ test("a damaged gzip chunk in an h5ad is BAD_FILE, thousands of times over", asy
 test("a .npy that claims a huge shape is TOO_LARGE", async () => {
   const text = String.fromCharCode(...(await fixture("half.npy")));
   const claim = text.replace("(60, 12), }        ", "(6000000000, 12), }");
-  await rejects(readMatrix(Uint8Array.from(claim, (letter) => letter.charCodeAt(0))), "TOO_LARGE", /4 GiB/);
+  await rejects(
+    readMatrix(Uint8Array.from(claim, (letter) => letter.charCodeAt(0))),
+    "TOO_LARGE",
+    /4 GiB/,
+  );
 });

@@ -26,9 +26,11 @@ async function assertAgrees(dataset, expected) {
   for (const [name, column] of entries("columns")) {
     assert.deepEqual(toValues(await dataset.column(name)), toValues(column), name);
   }
-  for (const [key, matrix] of entries("embeddings")) assertSameMatrix(await dataset.coordinates(key), matrix);
+  for (const [key, matrix] of entries("embeddings"))
+    assertSameMatrix(await dataset.coordinates(key), matrix);
   for (const [key, matrix] of entries("graphs")) assertSameMatrix(await dataset.graph(key), matrix);
-  for (const [layer, matrix] of entries("layers")) assertSameMatrix(await dataset.matrix({ layer }), matrix);
+  for (const [layer, matrix] of entries("layers"))
+    assertSameMatrix(await dataset.matrix({ layer }), matrix);
   if (expected.raw) assertSameMatrix(await dataset.matrix({ layer: "raw" }), expected.raw);
   if (expected.coordinates) assertSameMatrix(await dataset.coordinates(), expected.coordinates);
   if (expected.features) assert.deepEqual(await dataset.featureNames(), expected.features);

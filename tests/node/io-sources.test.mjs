@@ -43,12 +43,14 @@ async function serve(t, folder, { ranges = true, intercept } = {}) {
     if (intercept?.(request, response)) return;
     const path = decodeURIComponent(request.url.split("?")[0]);
     const file = join(folder, path);
-    if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return response.writeHead(404).end();
+    if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile())
+      return response.writeHead(404).end();
     const whole = fs.readFileSync(file);
     const [, start, end] = (ranges && /(\d+)-(\d+)/.exec(request.headers.range)) || [];
     const body = start ? whole.subarray(+start, +end + 1) : whole;
     log.push({ path, bytes: body.length });
-    if (start) response.writeHead(206, { "content-range": `bytes ${start}-${end}/${whole.length}` });
+    if (start)
+      response.writeHead(206, { "content-range": `bytes ${start}-${end}/${whole.length}` });
     response.end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -58,7 +60,12 @@ async function serve(t, folder, { ranges = true, intercept } = {}) {
 
 test("paths, file URLs and Zarr folders", async (t) => {
   const path = `${FIXTURES}/lzf.h5ad`;
-  for (const source of [path, pathToFileURL(path), await unpacked(t, "v2.zarr.zip"), await unpacked(t, "v3.zarr.zip")]) {
+  for (const source of [
+    path,
+    pathToFileURL(path),
+    await unpacked(t, "v2.zarr.zip"),
+    await unpacked(t, "v3.zarr.zip"),
+  ]) {
     await assertFixture(await openDataset(source));
   }
   await rejects(openDataset("nowhere.h5ad"), "BAD_FILE", /nowhere.h5ad does not exist/);
@@ -68,10 +75,15 @@ test("paths, file URLs and Zarr folders", async (t) => {
 test("files on a server, with and without ranges", async (t) => {
   for (const ranges of [true, false]) {
     const { url } = await serve(t, FIXTURES, { ranges });
-    for (const name of ["gzip.h5ad", "v2.zarr.zip"]) await assertFixture(await openDataset(`${url}/${name}`));
+    for (const name of ["gzip.h5ad", "v2.zarr.zip"])
+      await assertFixture(await openDataset(`${url}/${name}`));
     const { url: store } = await serve(t, await unpacked(t, "v3.zarr.zip"), { ranges });
     await assertFixture(await openDataset(`${store}?token=1`));
-    const { url: tables } = await serve(t, folderOf(t, { "a.csv": `x,y\n${"1,2\n".repeat(9000)}` }), { ranges });
+    const { url: tables } = await serve(
+      t,
+      folderOf(t, { "a.csv": `x,y\n${"1,2\n".repeat(9000)}` }),
+      { ranges },
+    );
     assert.equal((await openDataset(`${tables}/a.csv`)).size, 9000);
     await rejects(openDataset(`${url}/nope?token=1`), "BAD_FILE", /nope is neither/);
   }
@@ -79,13 +91,23 @@ test("files on a server, with and without ranges", async (t) => {
 
 test("a remote store is fetched only where needed", async (t) => {
   const { url, log } = await serve(t, await unpacked(t, "v2.zarr.zip"));
-  const fetched = () => log.splice(0).map(({ path }) => path).sort();
+  const fetched = () =>
+    log
+      .splice(0)
+      .map(({ path }) => path)
+      .sort();
   const dataset = await openDataset(url);
   assert.deepEqual(fetched(), ["/.zgroup", "/.zmetadata"]);
   await dataset.coordinates();
-  assert.deepEqual(fetched(), [0, 1, 2, 3].map((row) => `/obsm/spatial/${row}.0`));
+  assert.deepEqual(
+    fetched(),
+    [0, 1, 2, 3].map((row) => `/obsm/spatial/${row}.0`),
+  );
   await dataset.matrix({ layer: "dense", features: ["gene5"] });
-  assert.deepEqual(fetched(), [...[0, 1, 2, 3].map((row) => `/layers/dense/${row}.2`), "/var/_index/0"]);
+  assert.deepEqual(fetched(), [
+    ...[0, 1, 2, 3].map((row) => `/layers/dense/${row}.2`),
+    "/var/_index/0",
+  ]);
 });
 
 test("a remote store without consolidated metadata can be read by name", async (t) => {
@@ -148,20 +170,27 @@ test("of an instrument's folder, only the counts and the cells are read", async 
 test("a library is loaded only when its format is met", () => {
   const hook = `import { writeSync } from "node:fs";
     export function resolve(name, context, next) {
-      if (/^(h5wasm|zarrita|hyparquet)/.test(name)) writeSync(1, name + "\\n");
+      if (/^(h5wasm|zarrita|hyparquet)/.test(name)) writeSync(1, name.split("/")[0] + " ");
       return next(name, context);
     }`;
   const loadedBy = (name) => {
     const script = `(await import("node:module")).register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`)});
       await import("nhood");
       await (await import("nhood/io")).openDataset("${FIXTURES}/${name}");`;
-    return execFileSync(process.execPath, ["--input-type=module", "--eval", script], { encoding: "utf8" });
+    const output = execFileSync(process.execPath, ["--input-type=module", "--eval", script]);
+    return [...new Set(`${output}`.split(" "))].join("");
   };
-  assert.deepEqual(["csc.npz", "lzf.h5ad", "v2.zarr.zip", "snappy.parquet"].map(loadedBy), ["", "h5wasm\n", "zarrita\n", "hyparquet\n"]);
+  assert.deepEqual(["csc.npz", "lzf.h5ad", "v2.zarr.zip", "snappy.parquet"].map(loadedBy), [
+    "",
+    "h5wasm",
+    "zarrita",
+    "hyparquet",
+  ]);
 });
 
 test("the example runs the main job on a file, and explains a bad one", () => {
-  const run = (...args) => spawnSync(process.execPath, ["examples/open-file.mjs", ...args], { encoding: "utf8" });
+  const run = (...args) =>
+    spawnSync(process.execPath, ["examples/open-file.mjs", ...args], { encoding: "utf8" });
   const { stdout } = run(`${FIXTURES}/v3.zarr.zip`, "--labels", "type");
   assert.match(stdout, /60 cells, 900 edges.*\[60,15,12\].*\[60,15,3\]/s);
   const { status, stderr } = run("package.json");

@@ -27,7 +27,11 @@ const CLEAN = {
   },
   graphs: {},
   layers: {},
-  coordinates: [[1.5, -2], [3.25, 400], [5, 6.125]],
+  coordinates: [
+    [1.5, -2],
+    [3.25, 400],
+    [5, 6.125],
+  ],
 };
 
 const save = (separator = ",", field = (text) => text) =>
@@ -54,7 +58,9 @@ const VARIANTS = {
   "a byte order mark": `\ufeff${save(",", quoted)}`,
   "UTF-16": utf16(`\ufeff${save("\t")}`, true),
   "UTF-16, big-endian and unmarked": utf16(save(), false),
-  "Windows-1252": Uint8Array.from(save(), (letter) => (letter === "–" ? 0x96 : letter.charCodeAt(0))),
+  "Windows-1252": Uint8Array.from(save(), (letter) =>
+    letter === "–" ? 0x96 : letter.charCodeAt(0),
+  ),
   CRLF: save().replaceAll("\n", "\r\n"),
   CR: save().replaceAll("\n", "\r"),
   "no last line ending": save().trimEnd(),
@@ -90,7 +96,11 @@ test("names are found in another letter case", async () => {
 });
 
 test("long ids and leading zeros are kept as text", async () => {
-  for (const ids of [["112824700230101249", "112824700230101250"], ["1".repeat(39), "2"], ["7", "007"]]) {
+  for (const ids of [
+    ["112824700230101249", "112824700230101250"],
+    ["1".repeat(39), "2"],
+    ["7", "007"],
+  ]) {
     for (const header of ["cell", ""]) {
       const text = `${header},x,y,parent\n${ids.map((id) => `${id},1,2,${id}\n`).join("")}`;
       assert.deepEqual(await (await open(text)).cellIds(), ids);
@@ -100,12 +110,18 @@ test("long ids and leading zeros are kept as text", async () => {
 });
 
 test("a column that turns to text far down keeps the spelling of its numbers", async () => {
-  const labels = await columnOf(`x,y,cluster\n${"1,2,1.50\n".repeat(200_000)}1,2,other\n`, "cluster");
+  const labels = await columnOf(
+    `x,y,cluster\n${"1,2,1.50\n".repeat(200_000)}1,2,other\n`,
+    "cluster",
+  );
   assert.deepEqual([labels.length, labels[0], labels.at(-1)], [200_001, "1.50", "other"]);
 });
 
 test("no header, a header one field short, and numpy's and pandas' headers", async () => {
-  const points = [[1.5, 2.5], [3.5, 4.5]];
+  const points = [
+    [1.5, 2.5],
+    [3.5, 4.5],
+  ];
   for (const text of [
     "1.5 2.5\n3.5 4.5\n",
     "1,5;2,5\n3,5;4,5\n",
@@ -167,11 +183,21 @@ test("what cannot be told is AMBIGUOUS_FILE, with the candidates and the way to 
   const two = /\["x", "y"\], \["center_x", "center_y"\].*Choose with coordinates\(/;
   await rejects(coordinatesOf("x,y,center_x,center_y\n1,2,3,4\n"), "AMBIGUOUS_FILE", two);
   await rejects(coordinatesOf("u,v\n1,2\n"), "AMBIGUOUS_FILE", /"u", "v".*Choose/);
-  await rejects(coordinatesOf("x\ty\n1,234\t5\n"), "AMBIGUOUS_FILE", /"1,234".*decimals or thousands/);
+  await rejects(
+    coordinatesOf("x\ty\n1,234\t5\n"),
+    "AMBIGUOUS_FILE",
+    /"1,234".*decimals or thousands/,
+  );
 });
 
 test("a damaged table is BAD_FILE, naming the file and the place", async () => {
-  const packed = await gzip(bytesOf(`x,y\n${range(5000).map((at) => `${at},${at}\n`).join("")}`));
+  const packed = await gzip(
+    bytesOf(
+      `x,y\n${range(5000)
+        .map((at) => `${at},${at}\n`)
+        .join("")}`,
+    ),
+  );
   for (const [content, message] of [
     ["x,y,t\n1,2,a\n3,4,b\n5,6", /a.csv: line 4 has 2 fields/],
     ["x,y\n1,2\n3,4,5\n6,7\n", /a.csv: line 3 has 3 fields/],
@@ -192,7 +218,10 @@ test("a damaged table is BAD_FILE, naming the file and the place", async () => {
 });
 
 test("tables join on id, with a warning that counts what was left out", async () => {
-  const dataset = await open("EntityID,x,y\nb,3,4\nlost,0,0\na,1,2\n", "cell,CD4\na,10\nu,0\nv,0\nb,20\n");
+  const dataset = await open(
+    "EntityID,x,y\nb,3,4\nlost,0,0\na,1,2\n",
+    "cell,CD4\na,10\nu,0\nv,0\nb,20\n",
+  );
   assert.deepEqual(await dataset.cellIds(), ["b", "a"]);
   assert.deepEqual(toRows(await dataset.coordinates()).flat(), [3, 4, 1, 2]);
   assert.deepEqual(toRows(await dataset.matrix()), [[20], [10]]);
@@ -220,6 +249,14 @@ test("files that cannot be joined say why", async () => {
   const cells = "id,x,y\na,1,1\nb,2,2\n";
   await rejects(open(cells, "id,g\nc,1\nd,2\n"), "BAD_FILE", /b.csv shares no cell id with a.csv/);
   await rejects(open(cells, "g\n1\n2\n3\n"), "BAD_FILE", /3 rows and a.csv has 2/);
-  await rejects(open(cells, "id,g\na,1\na,2\nb,3\n"), "AMBIGUOUS_FILE", /b.csv has the id "a" more/);
-  await rejects(open(cells, "id,g\nb,1\na,2\n", "h\n1\n2\n"), "AMBIGUOUS_FILE", /order their cells/);
+  await rejects(
+    open(cells, "id,g\na,1\na,2\nb,3\n"),
+    "AMBIGUOUS_FILE",
+    /b.csv has the id "a" more/,
+  );
+  await rejects(
+    open(cells, "id,g\nb,1\na,2\n", "h\n1\n2\n"),
+    "AMBIGUOUS_FILE",
+    /order their cells/,
+  );
 });

@@ -58,7 +58,9 @@ const cells = range(60);
 export const expected = {
   ids: cells.map((cell) => `cell${cell}`),
   genes: range(12).map((gene) => `gene${gene}`),
-  counts: cells.map((cell) => range(12).map((gene) => ((cell + 2 * gene) % 3 ? 0 : cell + gene + 1))),
+  counts: cells.map((cell) =>
+    range(12).map((gene) => ((cell + 2 * gene) % 3 ? 0 : cell + gene + 1)),
+  ),
   coordinates: cells.map((cell) => [cell * 1.5 + 1, (cell % 7) + 0.25]),
   ring: cells.map((cell) => cells.map((other) => (other === (cell + 1) % 60 ? cell + 1 : 0))),
   columns: {
@@ -81,7 +83,10 @@ export async function assertFixture(dataset) {
   for (const layer of [undefined, "dense"]) {
     const matrix = await dataset.matrix({ layer, features });
     assert.equal("indptr" in matrix, layer === undefined);
-    assert.deepEqual(toRows(matrix), counts.map((row) => picks.map((gene) => row[gene])));
+    assert.deepEqual(
+      toRows(matrix),
+      counts.map((row) => picks.map((gene) => row[gene])),
+    );
   }
   assert.deepEqual(dataset.warnings, []);
 }

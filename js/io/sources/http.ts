@@ -51,7 +51,8 @@ async function fileAt(url: URL): Promise<Bytes | undefined> {
   const whole = async (response: Response) =>
     fromBlob(name, await blaming(name, () => response.blob()));
 
-  const response = await request(url, range(0, HEAD_BYTES));
+  // A blob: or data: URL is here already, and Node gets its ranges wrong.
+  const response = await request(url, url.protocol.startsWith("http") ? range(0, HEAD_BYTES) : {});
   if (!response) return undefined;
   if (response.status === 416) return fromBlob(name, new Blob());
   if (response.status !== 206) return whole(response);

@@ -119,7 +119,10 @@ async function openMember(zip: Bytes, name: string, member: Member): Promise<Byt
     if (start === 0 && end < size) return (await collect(name, stream(), end)).slice(0, end);
     if (size > MAX_UNPACKED_BYTES) tooLarge(name, `claims ${size} bytes; the limit is 2 GiB`);
     unpacked ??= collect(name, stream(), size + 1);
-    return (await unpacked).slice(start, end);
+    const whole = await unpacked;
+    return whole.length === size
+      ? whole.slice(start, end)
+      : badFile(name, "is damaged: its length is wrong");
   };
   return { ...ranged(name, size, read), stream };
 }

@@ -41,7 +41,7 @@ export function findLayout(name: string, sample: Uint8Array, isWhole: boolean): 
   const { header, width, firstLine, line } = findHeader(split);
   const body = fitting.filter((row) => row.line >= firstLine);
   const marks = new Set(body.flatMap(({ fields }) => fields.map(markOf)));
-  // Unquoted commas cannot be decimal in a comma-separated file, so a quoted few prove little.
+
   const mark = marks.has(".") ? "." : marks.has(",") ? "," : undefined;
   const titles = rows.filter((row) => row.line < line && !row.commented).length;
   return { separator, header, width, firstLine, mark, titles };
@@ -80,14 +80,14 @@ function chooseSplit(name: string, sample: Uint8Array, isWhole: boolean): Split 
     .map(by)
     .filter((split) => split.width > 1 && !isOneColumn(split, sample))
     .sort((a, b) => b.fitting.length - a.fitting.length);
-  if (best && best.separator !== ",") return best;
 
   // Spaces are in every kind of text, so they must also separate numbers.
   const spaced = by(" ");
-  const fields = spaced.fitting.at(-1)?.fields ?? [];
   if (best) {
-    const hasDecimalCommas = fields.filter((field) => /^-?\d+,\d+$/.test(field)).length > 1;
-    return hasDecimalCommas && spaced.fitting.length >= best.fitting.length ? spaced : best;
+    const numbers = ({ fitting }: Split) => fitting.at(-1)?.fields.filter(isNumber).length ?? 0;
+    // Decimal commas can split every row alike.
+    const lead = spaced.fitting.length - best.fitting.length + (best.separator === "," ? 1 : 0);
+    return lead > 0 && numbers(spaced) > numbers(best) ? spaced : best;
   }
   const isTable =
     spaced.width > 1 &&

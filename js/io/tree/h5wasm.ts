@@ -4,6 +4,7 @@ import lzfPlugin from "../../generated/lzf.base64.js";
 import { disposed } from "../../resource.js";
 import { badFile, unreadable } from "../faults.js";
 import type { Bytes } from "../sources/bytes.js";
+import { checkChunkIndex, checkHeap, heapSize } from "./hdf5-guards.js";
 import { Pages } from "./pages.js";
 
 export type Hdf5 = Awaited<typeof ready> & { _calloc(count: number, size: number): number };
@@ -54,6 +55,21 @@ export async function openFile(file: Bytes): Promise<OpenFile> {
   let id: bigint | undefined;
   let isClosed = false;
 
+  /** False for a short read, which HDF5 would fill with zeros. */
+  const fill = (into: Uint8Array, start: number) =>
+    file.readNow ? file.readNow(into, start) === into.length : pages.read(into, start);
+
+  function fillChecked(into: Uint8Array, start: number): boolean {
+    if (!fill(into, start)) return false;
+    checkChunkIndex(into, file.size);
+    const size = heapSize(into);
+    if (size === undefined) return true;
+    const heap = new Uint8Array(Math.min(size, file.size - start));
+    if (!fill(heap, start)) return false;
+    checkHeap(heap);
+    return true;
+  }
+
   const node = fs.create(path);
   node.usedBytes = file.size;
   node.stream_ops = {
@@ -62,10 +78,7 @@ export async function openFile(file: Bytes): Promise<OpenFile> {
       const count = Math.max(Math.min(length, file.size - position), 0);
       const into = new Uint8Array(heap.buffer, heap.byteOffset + offset, count);
       try {
-        // HDF5 would fill a short read with zeros.
-        if (file.readNow ? file.readNow(into, position) === count : pages.read(into, position)) {
-          return count;
-        }
+        if (fillChecked(into, position)) return count;
       } catch (error) {
         failure = error;
       }

@@ -6,8 +6,8 @@ import * as zarr from "zarrita";
 import { badFile, blaming, tooLarge } from "../faults.js";
 import type { Warn } from "../part.js";
 import type { Buffered, Bytes, Folder } from "../sources/bytes.js";
-import { crc32c } from "../sources/crc.js";
 import type { Elements, Group, Node, Span, StoredArray } from "./tree.js";
+import { checkCodecs } from "./zarr-codecs.js";
 
 type ZarrArray = zarr.Array<zarr.DataType, zarr.AsyncReadable>;
 
@@ -17,19 +17,6 @@ const MAX_CHUNK_VALUES = 2 ** 28;
 const CONCURRENCY = 6;
 
 const METADATA = /(^|\/)(\.z(array|attrs|group)|zarr\.json)$/;
-
-/** zarrita's own codec only strips the checksum. */
-const checkedCrc32c = {
-  kind: "bytes_to_bytes",
-  fromConfig: () => checkedCrc32c,
-  computeEncodedSize: (size: number) => size + 4,
-  decode(bytes: Uint8Array): Uint8Array {
-    const body = bytes.subarray(0, -4);
-    const stated = new DataView(bytes.buffer, bytes.byteOffset).getUint32(body.length, true);
-    if (crc32c(body) !== stated) throw new Error("the checksum does not match");
-    return body;
-  },
-};
 
 class Store implements zarr.AsyncReadable {
   /** The options of each request that found something. zarrita passes them through unchanged. */
@@ -95,7 +82,7 @@ class Store implements zarr.AsyncReadable {
 }
 
 export async function openZarr(folder: Folder, warn: Warn): Promise<Node> {
-  zarr.registry.set("crc32c", () => checkedCrc32c as never);
+  checkCodecs();
   const store = new Store(folder);
   const root = await store.json("zarr.json");
   if (!folder.list) store.consolidated = await consolidatedMetadata(store, root);
