@@ -7,11 +7,18 @@ import { stop } from "../scripts/lib/shell.js";
 import { pipInstall } from "../scripts/lib/toolchain.js";
 import { embeddingWorkloads } from "./embeddings.js";
 import { gatherWorkloads } from "./gather.js";
+import { ioWorkloads } from "./io.js";
 import { type Outcome, runContest } from "./lib/contest.js";
 import { searchWorkloads } from "./search.js";
 import { weightWorkloads } from "./weights.js";
 
-const all = [...gatherWorkloads, ...searchWorkloads, ...embeddingWorkloads, ...weightWorkloads];
+const all = [
+  ...gatherWorkloads,
+  ...searchWorkloads,
+  ...embeddingWorkloads,
+  ...weightWorkloads,
+  ...ioWorkloads,
+];
 const { values, positionals } = parseArgs({
   options: { rounds: { type: "string", default: "9" }, long: { type: "boolean" } },
   allowPositionals: true,

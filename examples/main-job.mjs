@@ -2,16 +2,25 @@
 import { createLoader, knnGraph } from "nhood";
 
 /**
- * @typedef {object} Sample One of the files in samples/, or parts of a data set.
+ * @typedef {object} Sample One of the files in samples/.
+ * @property {string} name
+ * @property {string} credit
+ * @property {import("nhood").Dense} coordinates
+ * @property {import("nhood").Labels} types
+ * @property {import("nhood").Dense} markers
+ */
+
+/**
+ * @typedef {object} Cells A sample, or parts of a data set.
  * @property {string} name
  * @property {string} [credit]
  * @property {import("nhood").Dense} coordinates
- * @property {import("nhood").Field} [types]
  * @property {import("nhood").Field} markers
+ * @property {import("nhood").Field} [types]
  * @property {import("nhood").GraphOptions["groups"]} [groups]
  */
 
-/** @param {Sample} sample @param {(line: string) => void} print */
+/** @param {Cells} cells @param {(line: string) => void} print */
 export async function mainJob({ name, credit, coordinates, types, markers, groups }, print) {
   print(credit ? `${name}\n${credit}\n` : `${name}\n`);
 

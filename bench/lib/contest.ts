@@ -38,7 +38,7 @@ export interface Workload {
 
 export interface Problem {
   arrays: Arrays;
-  settings: Record<string, number>;
+  settings: Record<string, number | string>;
   /** How many of what is reported one run does, if not one. */
   steps?: number;
   /** Throws if an answer is wrong. `first` is nhood's, already checked. It may give a remark. */

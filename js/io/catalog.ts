@@ -7,6 +7,7 @@ import type { Member } from "./join.js";
 import { densify, type Matrix, select, stack } from "./matrices.js";
 import { type Pace, share } from "./pace.js";
 import { type ColumnSource, type Layer, numbered, type Part, type Shelf } from "./part.js";
+import { baseName } from "./sources/bytes.js";
 import { numbersOf } from "./table.js";
 
 type Found<T> = Member & { item: T };
@@ -30,7 +31,7 @@ export class Catalog {
       for (const [name, item] of member.part.columns) {
         const isTaken = this.#columns.has(name);
         if (isTaken && member.part.idColumns?.includes(name)) continue;
-        const file = member.part.name.split(/[\\/]/).at(-1);
+        const file = baseName(member.part.name);
         this.#columns.set(isTaken ? `${name} (${file})` : name, { ...member, item });
       }
     }

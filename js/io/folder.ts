@@ -1,7 +1,7 @@
 /** Which files of a folder make up its data set. Instruments write many that are not about cells. */
 import { ambiguous, badFile, listed } from "./faults.js";
 import type { Warn } from "./part.js";
-import type { Folder } from "./sources/bytes.js";
+import { baseName, type Folder } from "./sources/bytes.js";
 
 /** The usual names of each, the preferred first. */
 const COUNTS = [
@@ -21,10 +21,10 @@ const LISTS = /(barcodes|features|genes)\.tsv(\.gz)?$/i;
 
 /** Tables from instruments whose rows are not cells. */
 const NOT_CELLS =
-  /(transcripts|boundaries|polygons|tx_file|fov_positions_file|metrics_summary|molecule_info|spatial_enrichment|probe_set|analysis|(cells|cell_feature_matrix)\.zarr)\.[\w.]+$/i;
+  /(transcripts|boundaries|polygons|tx_file|fov_positions_file|metrics_summary|molecule_info|spatial_enrichment|probe_set|(cells|analysis|cell_feature_matrix)\.(zarr|tar))\.[\w.]+$/i;
 
 const NOT_DATA =
-  /(^|\/)(\.|__MACOSX|~\$|readme|licen[cs]e|thumbs\.db|desktop\.ini)|\.(md|json|html?|pdf|png|jpe?g|tiff?|log|ya?ml|py|r|ipynb|xenium)(\.gz)?$/i;
+  /^(\.|__MACOSX|~\$|readme|licen[cs]e|thumbs\.db|desktop\.ini)|\.(md|json|html?|pdf|png|jpe?g|tiff?|log|ya?ml|py|r|ipynb|xenium)(\.gz)?$/i;
 
 /** Instruments nest their files no deeper than this. */
 const MAX_DEPTH = 4;
@@ -37,7 +37,7 @@ export async function chooseFiles(folder: Folder, warn: Warn): Promise<string[]>
   const paths = await walk(folder, "", MAX_DEPTH);
   const depth = (path: string) => path.replace(/\/$/, "").split("/").length;
   const least = paths.reduce((most, path) => Math.min(most, depth(path)), MAX_DEPTH);
-  const top = paths.filter((path) => depth(path) === least && !NOT_CELLS.test(path));
+  const top = paths.filter((path) => depth(path) === least);
   const counts = preferred(folder.name, paths, COUNTS);
   if (!counts) {
     const chosen = withoutSpares(top);
@@ -49,8 +49,8 @@ export async function chooseFiles(folder: Folder, warn: Warn): Promise<string[]>
     (path) => beside !== counts && path.startsWith(beside) && LISTS.test(path),
   );
   const chosen = [counts, ...lists, ...(cells ? [cells] : [])];
-  const unused = top.filter(
-    (path) => !chosen.includes(path) && ![...COUNTS, ...CELLS].some((usual) => usual.test(path)),
+  const unused = withoutSpares([...new Set([...chosen, ...top])]).filter(
+    (path) => !chosen.includes(path),
   );
   if (unused.length > 0)
     warn(
@@ -72,7 +72,8 @@ export function withoutSpares(paths: string[]): string[] {
     );
   });
   const isInstrument = paths.some((path) => COUNTS.some((pattern) => pattern.test(path)));
-  return paths.filter((path) => !spares.includes(path) && !(isInstrument && NOT_CELLS.test(path)));
+  const isExtra = (path: string) => NOT_CELLS.test(path) || NOT_DATA.test(baseName(path));
+  return paths.filter((path) => !spares.includes(path) && !(isInstrument && isExtra(path)));
 }
 
 function preferred(where: string, paths: string[], patterns: RegExp[]): string | undefined {

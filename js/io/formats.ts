@@ -6,7 +6,7 @@ import { openNpy, readNpz } from "./npy.js";
 import { share } from "./pace.js";
 import { type Context, numbered, type Part, type Read, shelf } from "./part.js";
 import { type Sniffed, sniff } from "./sniff.js";
-import { type Bytes, type Folder, isFolder, subfolder } from "./sources/bytes.js";
+import { type Bytes, baseName, type Folder, isFolder, subfolder } from "./sources/bytes.js";
 import { openZip } from "./sources/zip.js";
 import { tablePart } from "./table.js";
 import { readDelimited } from "./text/delimited.js";
@@ -150,7 +150,7 @@ function arrayPart({ name, shape, read: readAsStored }: BareArray): Part {
     ...(await readAsStored(pace)),
     shape: [size, width],
   });
-  const key = (name.split(/[\\/]/).at(-1) as string).replace(/(\.\w+)?(\.gz)?$/, "");
+  const key = baseName(name).replace(/(\.\w+)?(\.gz)?$/, "");
   const column = { read: async (pace: Context["pace"]) => (await read(pace)).data };
   return {
     name,

@@ -17,9 +17,16 @@ interface Match {
 }
 
 /** The first member leads: the cells are in its order, and have its ids. */
-export async function join(parts: Part[], context: Context): Promise<Member[]> {
+export async function join(given: Part[], context: Context): Promise<Member[]> {
   const { warn } = context;
   const pace = () => context.pace(1);
+  const parts: Part[] = [];
+  for (const part of given) {
+    // AnnData that was given no ids numbers its cells.
+    const isNumbered =
+      given.length > 1 && part.kind === "experiment" && (await isCounting(part, pace));
+    parts.push(isNumbered ? { ...part, isNumbered } : part);
+  }
   const experiments = parts.filter((part) => part.kind === "experiment");
   if (experiments.length > 1) {
     ambiguous(
@@ -29,8 +36,11 @@ export async function join(parts: Part[], context: Context): Promise<Member[]> {
   const named = parts.filter((part) => part.ids && !part.isNumbered);
   const first = named[0] ?? parts.find((part) => part.ids) ?? (parts[0] as Part);
   const others = parts.filter((part) => part !== first);
-  const lead = others[0] ? await oriented(first, others, pace) : first;
-  if (others.length === 0 && lead.doubt) warn(lead.doubt);
+  if (others.length === 0) {
+    if (first.doubt) warn(first.doubt);
+    return [{ part: first }];
+  }
+  const lead = await oriented(first, others, pace);
 
   const matches: Match[] = [];
   for (const part of others) {
@@ -38,9 +48,9 @@ export async function join(parts: Part[], context: Context): Promise<Member[]> {
       (await matchIds(lead, part, pace)) ?? (await matchPositions(lead, part, matches, context)),
     );
   }
-  const all = new Int32Array(others.length === 0 ? 0 : lead.size).map((_, row) => row);
+  const all = new Int32Array(lead.size).map((_, row) => row);
   const kept = all.filter((row) => matches.every(({ rows }) => rows[row] !== -1));
-  if (others.length === 0) return [{ part: lead }];
+
   if (kept.length === 0 && lead.size > 0) {
     badFile(listed(parts.map(({ name }) => name)), "have no cell that is in all of them");
   }
@@ -94,8 +104,11 @@ async function matchIds(lead: Part, part: Part, pace: Pace): Promise<Match | und
   if (flipped) return flipped;
 
   // Columns that are not known to be ids must prove it: by being distinct, and mostly shared.
-  const candidates = (side: Part) =>
-    [side.ids, side.scopedIds, ...(side.possibleIds ?? [])].filter((ids) => ids !== undefined);
+  const candidates = (side: Part) => {
+    const [own, possible] = [[side.ids, side.scopedIds], side.possibleIds ?? []];
+    const all = side.isNumbered ? [...possible, ...own] : [...own, ...possible];
+    return all.filter((ids) => ids !== undefined);
+  };
   for (const ours of candidates(lead)) {
     for (const theirs of candidates(part)) {
       // Two columns of numbers may agree by chance.
@@ -105,7 +118,7 @@ async function matchIds(lead: Part, part: Part, pace: Pace): Promise<Match | und
       const match = await attempt(ours, part, theirs);
       const isShifted =
         match &&
-        (lead.isNumbered || part.isNumbered) &&
+        ((lead.isNumbered && ours === lead.ids) || (part.isNumbered && theirs === part.ids)) &&
         lead.size === part.size &&
         match.count < part.size;
       if (

@@ -65,7 +65,9 @@ export async function tablePart(table: Table, context: Context): Promise<Part> {
     possibleIds: columns
       .filter(
         (column, at) =>
-          column !== id && (at === 0 || !column.isNumeric || names.isCellIdName(column.name)),
+          column !== id &&
+          !axes.includes(column.name) &&
+          (at === 0 || !column.isNumeric || names.isCellIdName(column.name)),
       )
       .map(textsIn),
     idColumns: [id?.name ?? "", image?.name ?? ""],

@@ -1,7 +1,7 @@
 // Every real data set, against what anndata, scanpy, pandas and scipy read from it.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync, statSync } from "node:fs";
+import { openAsBlob, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { openDataset, readMatrix } from "nhood/io";
@@ -56,6 +56,12 @@ test("the real data sets agree with the reference tools", needsData, async (t) =
       dataset.dispose();
     });
   }
+});
+
+test("an h5ad of many pages reads the same from a File", needsData, async () => {
+  const at = reference("files", "cases").findIndex((path) => path.startsWith("cycif"));
+  const blob = await openAsBlob(inData(reference("files", "cases")[at]));
+  await assertAgrees(await openDataset(blob), reference("files", `${at}`));
 });
 
 test("each real file also opens alone", needsData, async () => {

@@ -68,6 +68,8 @@ const VARIANTS = {
   "a title": `Cells of slide 3, exported today\n\n${save()}`,
   "a title padded by a spreadsheet": `sep=;\nSlide 3;;;;\n;;;;\n${save(";")}`,
   comments: `# made by "someone\n# a, b, c, d, e\n${save()}# the end\n`,
+  "a row of units": save().replace("\n", "\n,µm,(µm),,a.u.\n"),
+  "a row of totals": `${save()}Total,9.75,404.125,,1207.25\n`,
   "stray spaces": save(" , "),
   "a separator after every row": save().replaceAll("\n", ",\n"),
   "a separator after every row but the header": save().replace(/(?<!CD4)\n/g, ",\n"),
@@ -115,6 +117,11 @@ test("a column that turns to text far down keeps the spelling of its numbers", a
     "cluster",
   );
   assert.deepEqual([labels.length, labels[0], labels.at(-1)], [200_001, "1.50", "other"]);
+});
+
+test('"Total" is a label like any other, unless it ends the table', async () => {
+  assert.deepEqual(await columnOf("kind,x\nTotal,1\nb,2\nTotal,3\n", "x"), [1, 2, 3]);
+  assert.match((await open("kind,x\nb,2\nTotal,2\n")).warnings.join(), /totals on line 3/);
 });
 
 test("no header, a header one field short, and numpy's and pandas' headers", async () => {

@@ -130,3 +130,7 @@ export async function* drain(
 export function startsWith(bytes: Uint8Array, magic: string, at = 0): boolean {
   return [...magic].every((letter, offset) => bytes[at + offset] === letter.charCodeAt(0));
 }
+
+export function baseName(path: string): string {
+  return path.split(/[\\/]/).at(-1) as string;
+}

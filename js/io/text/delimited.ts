@@ -29,13 +29,14 @@ interface Stored {
 
 export async function readDelimited(file: Bytes, { pace, warn }: Context): Promise<Table> {
   const layout = await layoutOf(file);
-  const { header, width, titles } = layout;
-  if (titles > 0) warn(`${file.name}: skipped ${titles} line(s) above the table`);
+  const { header, width, skipped } = layout;
+  if (skipped > 0) warn(`${file.name}: skipped ${skipped} line(s) above the data`);
   const asText = Array.from({ length: width }, (_, at) => isCellIdName(header?.[at] ?? ""));
-  let scan = await scanRows(file, layout, asText, pace);
-  // The spelling of numbers is not kept, so a column that turns out to be text is read again.
-  if (scan.mustRepeat) scan = await scanRows(file, layout, asText, pace);
-  const { size, stored } = scan;
+  const learnt = { asText, mayEndInTotal: width > 1 };
+  let scan = await scanRows(file, layout, learnt, pace);
+  while (scan.mustRepeat) scan = await scanRows(file, layout, learnt, pace);
+  const { size, stored, totalLine } = scan;
+  if (totalLine) warn(`${file.name}: skipped the totals on line ${totalLine}`);
   if (size === 0) badFile(file.name, "holds no table: there are no rows of data");
   const columns = stored.map((column, at) => {
     const name = header?.[at] ?? "";
@@ -55,8 +56,17 @@ async function layoutOf(file: Bytes): Promise<Layout> {
   }
 }
 
-/** Marks in `asText` each column in which it meets something other than a plain number. */
-async function scanRows(file: Bytes, layout: Layout, asText: boolean[], pace: Pace) {
+/**
+ * The spelling of numbers is not kept. So if a column turns out to be text, or "Total" to be a mere
+ * label, that is noted in `learnt`, and the scan must be repeated.
+ */
+async function scanRows(
+  file: Bytes,
+  layout: Layout,
+  learnt: { asText: boolean[]; mayEndInTotal: boolean },
+  pace: Pace,
+) {
+  const { asText } = learnt;
   const { width, firstLine } = layout;
   const mark = (layout.mark ?? ".").charCodeAt(0);
   const stored: Stored[] = asText.map((isText) => ({
@@ -66,7 +76,7 @@ async function scanRows(file: Bytes, layout: Layout, asText: boolean[], pace: Pa
   const blockRows = Math.max(LEAST_BLOCK_ROWS, Math.floor(BLOCK_VALUES / width));
   const block = new Float64Array(blockRows * width);
   const records = new Records(file.name, layout.separator);
-  let [size, row, mustRepeat] = [0, 0, false];
+  let [size, row, totalLine, mustRepeat] = [0, 0, 0, false];
 
   function flush(): void {
     for (const [at, { blocks }] of stored.entries()) {
@@ -98,6 +108,11 @@ async function scanRows(file: Bytes, layout: Layout, asText: boolean[], pace: Pa
       if (!fits) badFile(records.where, `has ${records.count} fields, but the table has ${width}`);
     }
     const { bytes, starts, ends } = records;
+    if (totalLine > 0) [learnt.mayEndInTotal, mustRepeat] = [false, true];
+    else if (learnt.mayEndInTotal && isTotal(records)) {
+      totalLine = records.line;
+      return;
+    }
     for (let at = 0, to = row; at < width; at++, to += blockRows) {
       const start = starts[at] as number;
       const end = ends[at] as number;
@@ -112,7 +127,15 @@ async function scanRows(file: Bytes, layout: Layout, asText: boolean[], pace: Pa
     if (++row === blockRows) flush();
   });
   flush();
-  return { size, stored, mustRepeat };
+  return { size, stored, totalLine, mustRepeat };
+}
+
+/** Looks at the bytes first, since this runs for every row. */
+function isTotal(records: Records): boolean {
+  const start = records.starts[0] as number;
+  const isLikely =
+    records.ends[0] === start + 5 && ((records.bytes[start + 4] as number) | 32) === 108;
+  return isLikely && records.text(0).toLowerCase() === "total";
 }
 
 /** A copy in the smallest type that holds it. Counts then take less room than their text did. */

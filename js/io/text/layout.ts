@@ -13,8 +13,8 @@ export interface Layout {
   firstLine: number;
   /** Absent if no number in the sample settles it. */
   mark: DecimalMark | undefined;
-  /** Lines above the table that are not comments. */
-  titles: number;
+  /** Lines above the data that are neither the header nor comments: a title, or units. */
+  skipped: number;
 }
 
 interface Row {
@@ -43,8 +43,10 @@ export function findLayout(name: string, sample: Uint8Array, isWhole: boolean): 
   const marks = new Set(body.flatMap(({ fields }) => fields.map(markOf)));
 
   const mark = marks.has(".") ? "." : marks.has(",") ? "," : undefined;
-  const titles = rows.filter((row) => row.line < line && !row.commented).length;
-  return { separator, header, width, firstLine, mark, titles };
+  const skipped = rows.filter(
+    (row) => row.line < firstLine && row.line !== line && !row.commented,
+  ).length;
+  return { separator, header, width, firstLine, mark, skipped };
 }
 
 function splitBy(name: string, sample: Uint8Array, isWhole: boolean, separator: Separator): Split {
@@ -109,6 +111,9 @@ function isOneColumn(split: Split, sample: Uint8Array): boolean {
   return !isNumber(last.at(-1) ?? "") ? !last.some(isNumber) : width === 2 && first.some(isNumber);
 }
 
+const UNIT =
+  /^(|-|[[(].*[\])]|([uµμmnc]?m|px|pixels?|microns?)(\^?[23²³])?|counts?|a\.?u\.?|%|units?)$/i;
+
 const isWord = (field: string) => !isNumber(field) && !isMissingNumber(field);
 
 function findHeader({ rows, width: fullWidth, fitting }: Split) {
@@ -143,10 +148,12 @@ function findHeader({ rows, width: fullWidth, fitting }: Split) {
         fitting.every((other) => !other.fields[row.fields.length])) &&
       count(row, isWord) > 0,
   );
-  // Of a row of names and a row of units, the names come first.
-  const named = candidates.find((row) => row.fields.some((field) => /^x$/i.test(field)));
-  const full = named ?? candidates.at(-1);
-  if (full) return headed(full, full.fields);
+  const isUnits = ({ fields }: Row) => fields.every((field) => UNIT.test(field));
+  const full = candidates.findLast((row) => !isUnits(row)) ?? candidates[0];
+  if (full) {
+    const units = above.findLast((row) => row.line > full.line && isUnits(row));
+    return { ...headed(full, full.fields), firstLine: (units ?? full).line + 1 };
+  }
 
   const startIsHeader = isNumberedHeader(start, lower);
   const previous = above.at(-1);
@@ -169,7 +176,7 @@ function findHeader({ rows, width: fullWidth, fitting }: Split) {
     if (names.length === fullWidth && fullWidth > 1) return headed(previous, names);
   }
   const { line } = fitting.find((row) => !isTitle(row)) ?? start;
-  return { header: undefined, width: fullWidth, line, firstLine: line };
+  return { header: undefined, width: fullWidth, line: 0, firstLine: line };
 }
 
 /** A header of numbers: cells that are numbered, or the columns of a bare pandas frame. */

@@ -1,7 +1,9 @@
 /** AnnData of every generation. `uns` is left alone, but for what the oldest kept there. */
-import { isCoded } from "../columns.js";
+
+import { isCoded, textsOf } from "../columns.js";
 import { badFile, extent, listed } from "../faults.js";
 import { type Matrix, stack } from "../matrices.js";
+import { isCellIdName } from "../names.js";
 import type { Pace } from "../pace.js";
 import type { Layer, Part, Read, Shelf, Warn } from "../part.js";
 import { type Frame, openFrame } from "./frame.js";
@@ -62,6 +64,13 @@ export async function openAnnData(root: Group, warn: Warn): Promise<Part> {
     size,
     kind: main ? "experiment" : "table",
     ids: obs.index,
+    possibleIds: [...obs.columns]
+      .filter(([name]) => isCellIdName(name))
+      .map(
+        ([, read]) =>
+          async (pace) =>
+            textsOf(await read(pace)),
+      ),
     columns: new Map([...obs.columns].map(([name, read]) => [name, { read }])),
     embeddings: matricesOn(await slot("obsm"), [size]),
     graphs: matricesOn(await graphs(), [size, size]),

@@ -41,8 +41,7 @@ async function numbersIn(array: StoredArray, rows: Span, columns?: Span): Promis
 }
 
 export async function readVector(array: StoredArray, pace: Pace): Promise<Numbers> {
-  const length = lengthOf(array);
-  checkBytes(array.where, length);
+  const length = extent(array.where, lengthOf(array), "values");
   let values: Numbers | undefined;
   for (const span of slabs(array, [0, length], SLAB.numbers)) {
     const slab = await numbersIn(array, span);
