@@ -21,6 +21,8 @@ const SAMPLE = { bytes: 2 ** 17, lines: 8, mostBytes: 2 ** 29 };
 const BLOCK_VALUES = 100_000;
 const LEAST_BLOCK_ROWS = 100;
 
+const ZERO = 48;
+
 /** A column holds numbers, or, with a dictionary, the codes of texts. */
 interface Stored {
   blocks: Numbers[];
@@ -117,8 +119,11 @@ async function scanRows(
       const start = starts[at] as number;
       const end = ends[at] as number;
       const { dictionary } = stored[at] as Stored;
+      // Most counts are of one digit.
+      const digit = (bytes[start] as number) - ZERO;
       if (dictionary) block[to] = dictionary.codeOf(bytes, start, end);
       else if (start === end) block[to] = Number.NaN;
+      else if (start + 1 === end && digit >>> 0 <= 9) block[to] = digit;
       else {
         const value = numbers.parsePlain(bytes, start, end, mark);
         block[to] = Number.isNaN(value) ? readUnusual(at, start, end) : value;
@@ -143,7 +148,7 @@ function narrowed(values: Float64Array): Numbers {
   let bits = 0;
   for (let at = 0; at < values.length; at++) {
     const value = values[at] as number;
-    if (!Object.is(value, value | 0)) return values.slice();
+    if (value !== (value | 0) || Object.is(value, -0)) return values.slice();
     bits |= value;
   }
   if (bits >>> 8 === 0) return new Uint8Array(values);
@@ -159,7 +164,7 @@ function expose(where: string, name: string, stored: Stored, layout: Layout): Ta
   const codes = () => concatenate(where, Int32Array, blocks);
   const toNumbers = async () => {
     const values = spelledNumbers(where, dictionary.texts(), layout);
-    return Float64Array.from(codes(), (code) => values[code] as number);
+    return concatenate(where, Float64Array, blocks).map((code) => values[code] as number);
   };
   const isNumeric = dictionary.every(
     (text) => (numbers.isNumber(text) && !numbers.isDigitId(text)) || numbers.isMissingNumber(text),
@@ -178,7 +183,11 @@ function expose(where: string, name: string, stored: Stored, layout: Layout): Ta
     numbers: toNumbers,
     async texts() {
       const texts = dictionary.texts();
-      return Array.from(codes(), (code) => texts[code] as string);
+      const rows = codes();
+      // With an entry for each row, the codes just count.
+      return texts.length === rows.length
+        ? texts
+        : Array.from(rows, (code) => texts[code] as string);
     },
   };
 }

@@ -1,7 +1,13 @@
 import { concatenate } from "../matrices.js";
 import { decodeText } from "./encoding.js";
 
-/** Numbers the distinct fields of a column. They stay bytes, end to end, until they are asked for. */
+/** A column with this many distinct fields is ids. Looking those up misses the cache, and finds nothing. */
+const MOST_LOOKED_UP = 2 ** 16;
+
+/**
+ * Numbers the fields of a column, equal ones alike until there are too many. They stay bytes, end to
+ * end, until they are asked for.
+ */
 export class Dictionary {
   size = 0;
   readonly #where: string;
@@ -16,6 +22,7 @@ export class Dictionary {
   }
 
   codeOf(source: Uint8Array, start: number, end: number): number {
+    if (this.size >= MOST_LOOKED_UP) return this.#append(source, start, end);
     // FNV-1a, with its better high bits folded down.
     let hash = 0x811c9dc5 | 0;
     for (let at = start; at < end; at++)
@@ -39,11 +46,16 @@ export class Dictionary {
     const offsets = this.#offsets;
     const used = this.#bytes.subarray(0, offsets[this.size]);
     // In ASCII, offsets into the bytes are offsets into the string, so one decoding does for all.
-    const ascii = used.length < 2 ** 28 && used.every((byte) => byte < 128) && decodeText(used);
-    return Array.from({ length: this.size }, (_, code) => {
-      const [start, end] = [offsets[code], offsets[code + 1]];
-      return (ascii ? ascii.slice(start, end) : decodeText(used.subarray(start, end))).trim();
-    });
+    const ascii = used.length < 2 ** 28 && isAscii(used) && decodeText(used);
+    const texts = new Array<string>(this.size);
+    for (let code = 0; code < texts.length; code++) {
+      const start = offsets[code];
+      const end = offsets[code + 1];
+      texts[code] = (
+        ascii ? ascii.slice(start, end) : decodeText(used.subarray(start, end))
+      ).trim();
+    }
+    return texts;
   }
 
   every(test: (text: string) => boolean): boolean {
@@ -61,16 +73,18 @@ export class Dictionary {
     return true;
   }
 
-  #append(source: Uint8Array, start: number, end: number): void {
+  #append(source: Uint8Array, start: number, end: number): number {
     const shift = (this.#offsets[this.size] as number) - start;
     while (end + shift > this.#bytes.length) {
       this.#bytes = concatenate(this.#where, Uint8Array, [this.#bytes, this.#bytes]);
     }
-    for (let at = start; at < end; at++) this.#bytes[at + shift] = source[at] as number;
+    const bytes = this.#bytes;
+    for (let at = start; at < end; at++) bytes[at + shift] = source[at] as number;
     if (++this.size === this.#offsets.length) {
       this.#offsets = concatenate(this.#where, Uint32Array, [this.#offsets, this.#offsets]);
     }
     this.#offsets[this.size] = end + shift;
+    return this.size - 1;
   }
 
   #rehash(): void {
@@ -86,4 +100,10 @@ export class Dictionary {
     }
     this.#slots = slots;
   }
+}
+
+function isAscii(bytes: Uint8Array): boolean {
+  let bits = 0;
+  for (let at = 0; at < bytes.length; at++) bits |= bytes[at] as number;
+  return bits < 128;
 }

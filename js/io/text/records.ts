@@ -32,6 +32,8 @@ export class Records {
   /** By byte: whether it ends an unquoted field, and whether it is padding around one. */
   readonly #stops = new Uint8Array(256);
   readonly #pads = new Uint8Array(256);
+  /** Any of those, or a quote. */
+  readonly #specials: Uint8Array;
   /** The fields of the current record that hold doubled quotes. */
   readonly #escaped: number[] = [];
   #quotedLines = 0;
@@ -43,6 +45,7 @@ export class Records {
     if (separator === " ") this.#stops[TAB] = 1;
     this.#pads[SPACE] = 1;
     if (separator !== "\t") this.#pads[TAB] = 1;
+    this.#specials = this.#stops.map((stop, byte) => +(stop || this.#pads[byte] || byte === QUOTE));
   }
 
   get where(): string {
@@ -116,6 +119,10 @@ export class Records {
     this.#quotedLines = 0;
     if (this.#escaped.length > 0) this.#escaped.length = 0;
     for (;;) {
+      if (!spaced) {
+        count = this.#scanPlain(text, at, count);
+        at = this.starts[count] as number;
+      }
       while (pads[text[at] as number] === 1) at++;
       let start = at;
       let end = INCOMPLETE;
@@ -135,7 +142,7 @@ export class Records {
         end = at;
         while (end > start && pads[text[end - 1] as number] === 1) end--;
       }
-      if (count === this.starts.length) this.#grow();
+      if (count + 1 === this.starts.length) this.#grow();
       this.starts[count] = start;
       this.ends[count++] = end;
 
@@ -149,6 +156,26 @@ export class Records {
       if (stop === 0) badFile(this.where, "holds a zero byte: the file is damaged, or is not text");
       if (!spaced) at++;
     }
+  }
+
+  /**
+   * The hot loop: takes fields while they hold nothing special and end in the separator. Gives the
+   * number of the next field, and sets its start.
+   */
+  #scanPlain(text: Uint8Array, from: number, field: number): number {
+    const { starts, ends } = this;
+    const specials = this.#specials;
+    const separator = this.#separator;
+    let count = field;
+    starts[count] = from;
+    for (let at = from; count + 1 < starts.length; at++) {
+      const byte = text[at] as number;
+      if (specials[byte] === 0) continue;
+      if (byte !== separator) break;
+      ends[count] = at;
+      starts[++count] = at + 1;
+    }
+    return count;
   }
 
   #closingQuote(text: Uint8Array, opening: number, field: number, onOneLine: boolean): number {
