@@ -43,7 +43,9 @@ def main(path: Path) -> None:
     partial = path.with_stem("partial")
     coordinates = random.uniform(0, 10_000, (CELLS, 2))
     if path.stem == "intensities":
-        table(random.lognormal(3, 1, (CELLS, 16)).round(4), coordinates).to_csv(partial, index=False)
+        table(random.lognormal(3, 1, (CELLS, 16)).round(4), coordinates).to_csv(
+            partial, index=False
+        )
     elif path.stem == "counts":
         table(random.poisson(2, (CELLS, 16)), coordinates.round(2)).to_csv(partial, index=False)
     elif path.suffix == ".h5ad":

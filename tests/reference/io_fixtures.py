@@ -86,8 +86,12 @@ def write_zarr(name, version, x, method, **layout):
                     archive.write(path, path.relative_to(folder))
 
 
-write_zarr("v2.zarr.zip", 2, sparse.csc_matrix(counts), zipfile.ZIP_DEFLATED, chunks=(16, 2), order="F")
-write_zarr("v3.zarr.zip", 3, sparse.csr_matrix(counts), zipfile.ZIP_STORED, chunks=(16, 2), shards=(32, 4))
+write_zarr(
+    "v2.zarr.zip", 2, sparse.csc_matrix(counts), zipfile.ZIP_DEFLATED, chunks=(16, 2), order="F"
+)
+write_zarr(
+    "v3.zarr.zip", 3, sparse.csr_matrix(counts), zipfile.ZIP_STORED, chunks=(16, 2), shards=(32, 4)
+)
 
 frame = obs.assign(x=spatial[:, 0], y=spatial[:, 1])
 for codec in ["snappy", "zstd"]:

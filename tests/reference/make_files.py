@@ -74,7 +74,9 @@ def read_zarr_zip(path):
         if not Path(folder, "zarr.json").exists():
             return ad.read_zarr(folder)
         slots = ["X", "obs", "var", "obsm", "obsp", "layers"]
-        return ad.AnnData(**{s: ad.io.read_elem(zarr.open(f"{folder}/{s}", mode="r")) for s in slots})
+        return ad.AnnData(
+            **{s: ad.io.read_elem(zarr.open(f"{folder}/{s}", mode="r")) for s in slots}
+        )
 
 
 for path in sorted(data.glob("*/*.h5ad")):
@@ -82,18 +84,28 @@ for path in sorted(data.glob("*/*.h5ad")):
     spatial = adata.obsm.get("spatial")
     if "X_centroid" in adata.obs:
         spatial = adata.obs[["X_centroid", "Y_centroid"]]
-    add_anndata(path.relative_to(data), adata, coordinates=None if spatial is None else matrix(spatial))
+    add_anndata(
+        path.relative_to(data), adata, coordinates=None if spatial is None else matrix(spatial)
+    )
 for path in sorted(data.glob("*/*.zarr.zip")):
     add_anndata(path.relative_to(data), read_zarr_zip(path))
 
-for path in ["10x_v2/filtered_gene_bc_matrices_h5.h5", "10x_v3/filtered_feature_bc_matrix.h5", "10x_v3"]:
+for path in [
+    "10x_v2/filtered_gene_bc_matrices_h5.h5",
+    "10x_v3/filtered_feature_bc_matrix.h5",
+    "10x_v3",
+]:
     file = data / path if path.endswith(".h5") else next((data / path).glob("*.h5"))
     add_anndata(path, sc.read_10x_h5(file, gex_only=False))
 for path in ["10x_v2/hg19_chr21", "10x_v3/filtered_feature_bc_matrix"]:
     add_anndata(path, sc.read_10x_mtx(data / path, gex_only=False, make_unique=False))
 path = "10x_v2/multiple_genomes.h5"
 genomes = {g: sc.read_10x_h5(data / path, genome=g) for g in ["another_genome", "hg19_chr21"]}
-add(path, ids=list(genomes["hg19_chr21"].obs_names), layers={g: matrix(a.X) for g, a in genomes.items()})
+add(
+    path,
+    ids=list(genomes["hg19_chr21"].obs_names),
+    layers={g: matrix(a.X) for g, a in genomes.items()},
+)
 
 
 def add_instrument(source, adata, cells, axes):
@@ -128,11 +140,16 @@ run = "cosmx_small/Run5642_S3_Quarter"
 cells = table(f"{run}_metadata_file.csv", index_col="cell_ID")
 counts = table(f"{run}_exprMat_file.csv", index_col="cell_ID").drop(columns="fov")
 counts = counts[counts.index.isin(cells.index)]
-add_table("cosmx_small", cells.loc[counts.index], ["CenterX_global_px", "CenterY_global_px"], counts)
+add_table(
+    "cosmx_small", cells.loc[counts.index], ["CenterX_global_px", "CenterY_global_px"], counts
+)
 
 prefix = "osmfish_cortex/osmFISH_prep"
 counts = table(f"{prefix}_expression.txt", sep="\t").T
-parts = [table(f"{prefix}_cell_{part}.txt", sep="\t", index_col=0) for part in ("coordinates", "metadata")]
+parts = [
+    table(f"{prefix}_cell_{part}.txt", sep="\t", index_col=0)
+    for part in ("coordinates", "metadata")
+]
 cells = parts[0].join(parts[1], how="inner")
 add_table("osmfish_cortex", cells, ["X", "Y"], counts.loc[cells.index])
 add_table(f"{prefix}_expression.txt", counts[[]], counts=counts)
@@ -142,7 +159,9 @@ def side_by_side(folder):
     return pd.concat([table(path, sep="\t") for path in sorted((data / folder).iterdir())], axis=1)
 
 
-add_table("merfish_12slices_coords_types", side_by_side("merfish_12slices_coords_types"), ["x", "y", "z"])
+add_table(
+    "merfish_12slices_coords_types", side_by_side("merfish_12slices_coords_types"), ["x", "y", "z"]
+)
 cells = side_by_side("pbmc3500_pcs").set_index("cell")
 add_table("pbmc3500_pcs", cells, counts=cells.filter(like="PC"))
 path = "codex_spleen_coords_types/PKHL.meta.csv.gz"
@@ -151,9 +170,15 @@ path = "imc_islets_cellprofiler/isletCells.txt.gz"
 cells = table(path, sep=" ").set_index("ObjectNumber", drop=False)
 add_table(path, cells, ["AreaShape_Center_X", "AreaShape_Center_Y"])
 markers = pd.DataFrame(np.load(data / "mibi_breast_70k_markers/markers.npy")).rename(columns=str)
-add_table("mibi_breast_70k_markers", table("mibi_breast_70k_markers/cell_types.csv.gz"), counts=markers)
+add_table(
+    "mibi_breast_70k_markers", table("mibi_breast_70k_markers/cell_types.csv.gz"), counts=markers
+)
 
-readers = {"*/*.npy": np.load, "*/*.npz": sparse.load_npz, "**/matrix.mtx*": lambda p: io.mmread(p).tocsr()}
+readers = {
+    "*/*.npy": np.load,
+    "*/*.npz": sparse.load_npz,
+    "**/matrix.mtx*": lambda p: io.mmread(p).tocsr(),
+}
 for pattern, read in readers.items():
     for path in sorted(data.glob(pattern)):
         add(path.relative_to(data), array=matrix(read(path)))

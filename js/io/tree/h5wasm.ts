@@ -27,6 +27,7 @@ export interface OpenFile {
 }
 
 const EIO = 29;
+const ANY_VERSION = -1;
 
 /** A smaller File or URL is read in one go. */
 const WHOLE_BYTES = 2 ** 22;
@@ -91,7 +92,7 @@ export async function openFile(file: Bytes): Promise<OpenFile> {
       if (isClosed) disposed("dataset");
       failure = undefined;
       const outcome = contained(hdf5, () => {
-        id ??= hdf5.open(path, hdf5.H5F_ACC_RDONLY, false);
+        id ??= hdf5.open(path, hdf5.H5F_ACC_RDONLY, false, ANY_VERSION, ANY_VERSION);
         return call(hdf5, id);
       });
       if (pages.hasMissed) {

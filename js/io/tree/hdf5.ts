@@ -67,9 +67,14 @@ function groupAt(place: Place): Group {
 
 function attributeAt({ file, path, where }: Place, name: string): Promise<unknown> {
   return file.run(`${where}, attribute ${name}`, (hdf5, id) => {
-    if (!hdf5.get_attribute_names(id, path).includes(name)) return undefined;
-    const type = hdf5.get_attribute_metadata(id, path, name);
-    if (!type.shape || typeOf(type) === "other") return undefined;
+    let type: Metadata | undefined;
+    try {
+      type = hdf5.get_attribute_metadata(id, path, name);
+    } catch (error) {
+      // h5wasm's list of attributes would leave out the damaged ones too.
+      if (!String(error).includes("name not defined")) throw error;
+    }
+    if (!type?.shape || typeOf(type) === "other") return undefined;
     const raw = filled(hdf5, where, type.size * type.total_size, (pointer) =>
       hdf5.get_attribute_data(id, path, name, pointer),
     );
