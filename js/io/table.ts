@@ -49,10 +49,13 @@ export async function tablePart(table: Table, context: Context): Promise<Part> {
   const columns = await withNames(table, pace);
   const id = await findIds(table, columns, pace);
   const shown = columns.filter((column) => column !== id || column.name !== "");
-  const image = id?.isNumeric ? shown.find((column) => names.isImageName(column.name)) : undefined;
+  const serial = [id, ...shown].find(
+    (column) => column?.isNumeric && (column === id || names.isCellIdName(column.name)),
+  );
+  const image = serial && shown.find((column) => names.isImageName(column.name));
   const axes = findCoordinates(shown.map((column) => column.name)).flat();
   const others = shown.filter(
-    (column) => column !== id && column !== image && !names.isIndexName(column.name),
+    (column) => ![id, serial, image].includes(column) && !names.isIndexName(column.name),
   );
   const features = others.filter((column) => column.isNumeric && !axes.includes(column.name));
   const isCounts = id !== undefined && features.length > 0 && features.length === others.length;
@@ -61,7 +64,7 @@ export async function tablePart(table: Table, context: Context): Promise<Part> {
     name,
     size,
     kind: isCounts ? "counts" : "table",
-    ...(id && idsOf(id, image)),
+    ...(id && idsOf(id, serial, image)),
     possibleIds: columns
       .filter(
         (column, at) =>
@@ -70,7 +73,7 @@ export async function tablePart(table: Table, context: Context): Promise<Part> {
           (at === 0 || !column.isNumeric || names.isCellIdName(column.name)),
       )
       .map(textsIn),
-    idColumns: [id?.name ?? "", image?.name ?? ""],
+    idColumns: [id, serial, image].map((column) => column?.name ?? ""),
     columns: new Map(shown.map((column) => [column.name, column])),
     main: layerOf(table, features),
   };
@@ -167,13 +170,14 @@ async function findIds(
 /** CosMx and CellProfiler number the cells of each image afresh. squidpy joins the two by "_". */
 function idsOf(
   id: TableColumn,
+  serial: TableColumn | undefined,
   image: TableColumn | undefined,
 ): Pick<Part, "ids" | "scopedIds" | "isNumbered"> {
   const plain = textsIn(id);
   const isNumbered = id.isNumeric && names.isIndexName(id.name);
-  if (!image) return { ids: plain, isNumbered };
+  if (!serial || !image) return { ids: plain, isNumbered };
   const scopedIds: Read<string[]> = async (pace) => {
-    const [cells, images] = [await plain(pace), await textsIn(image)(pace)];
+    const [cells, images] = [await textsIn(serial)(pace), await textsIn(image)(pace)];
     return cells.map((cell, row) => `${cell}_${images[row]}`);
   };
   const ids: Read<string[]> = async (pace) => {

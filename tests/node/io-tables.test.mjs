@@ -243,6 +243,7 @@ test("ids are used wherever they are, and position only where there are none", a
     [",x,y\n5,1,1\n9,2,2\n", ",g\n9,20\n5,10\n"],
     [",cell_id,x,y\n0,a,1,1\n1,b,2,2\n", ",barcode,g\n0,b,20\n1,a,10\n"],
     ["fov,cell_ID,x,y\n1,1,1,1\n2,1,2,2\n", "fov,cell_ID,g\n2,1,20\n1,0,0\n1,1,10\n"],
+    ["cell_id,fov,cell_ID,x,y\nc_1,1,1,1,1\nc_2,2,1,2,2\n", "fov,cell_ID,g\n2,1,20\n1,1,10\n"],
     [",x,y\n0,1,1\n1,2,2\n", ",g\n1,10\n2,20\n", true],
     ["id,x,y\na,1,1\nb,2,2\n", "g\n10\n20\n", true],
   ]) {
