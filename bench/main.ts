@@ -1,15 +1,15 @@
 /** `npm run bench -- [workload ...] [--long] [--rounds n]`: prints a Markdown table for each workload. */
 import { cpus } from "node:os";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { cache, root } from "../scripts/lib/project.js";
+import { benchPython, referencePython } from "../scripts/lib/python.js";
 import { stop } from "../scripts/lib/shell.js";
-import { pipInstall } from "../scripts/lib/toolchain.js";
+import { arrayWorkloads } from "./arrays.js";
 import { embeddingWorkloads } from "./embeddings.js";
 import { gatherWorkloads } from "./gather.js";
 import { ioWorkloads } from "./io.js";
 import { type Outcome, runContest } from "./lib/contest.js";
 import { searchWorkloads } from "./search.js";
+import { statsWorkloads } from "./stats.js";
 import { weightWorkloads } from "./weights.js";
 
 const all = [
@@ -17,6 +17,8 @@ const all = [
   ...searchWorkloads,
   ...embeddingWorkloads,
   ...weightWorkloads,
+  ...statsWorkloads,
+  ...arrayWorkloads,
   ...ioWorkloads,
 ];
 const { values, positionals } = parseArgs({
@@ -29,22 +31,19 @@ const find = (name: string) =>
 const workloads =
   positionals.length > 0 ? positionals.map(find) : all.filter(({ long }) => values.long || !long);
 
-const environment = join(cache, "bench-python");
-pipInstall(environment, ["--requirement", join(root, "bench/requirements.txt")]);
 console.log(
   `${cpus()[0]?.model}, Node ${process.version}, one thread each, medians of turns taken in rotation`,
 );
 
-for (const { name, title, contenders, prepare } of workloads) {
+for (const { name, title, contenders, prepare, referenceTools } of workloads) {
   console.log(`\n### ${name}: ${title}\n`);
   const problems = [await prepare()].flat();
   if (!problems.every((problem) => problem !== undefined)) {
     console.log("Skipped: set NHOOD_DATA to the folder of real data sets.");
     continue;
   }
-  report(
-    await runContest(contenders, problems, join(environment, "bin/python"), Number(values.rounds)),
-  );
+  const python = referenceTools ? referencePython() : benchPython();
+  report(await runContest(contenders, problems, python, Number(values.rounds)));
 }
 
 function report(outcomes: Outcome[]): void {

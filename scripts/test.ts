@@ -60,6 +60,14 @@ const suites: Record<string, () => void> = {
     run(process.execPath, [...BROWSER_TEST, ...testsIn("tests/browser")]);
   },
 
+  demo() {
+    run(process.execPath, [...BROWSER_TEST, ...testsIn("tests/demo")]);
+  },
+
+  consumers() {
+    run(process.execPath, [...BROWSER_TEST, ...testsIn("tests/consumers")], vulkanEnvironment());
+  },
+
   gpu() {
     if (process.env.NHOOD_SKIP_GPU) return console.log("Skipped, because NHOOD_SKIP_GPU is set.");
     const kernels = ["--features", "gpu", "--test", "kernels", "--", "gpu::"];
@@ -97,7 +105,7 @@ const chosen = names.map((name) => {
   );
 });
 // A missing browser should show now, not after minutes of other suites.
-if (names.some((name) => ["wasm", "browser", "gpu"].includes(name))) {
+if (names.some((name) => !["lint", "rust", "node"].includes(name))) {
   for (const find of [findChromium, findChromedriver, findFirefox]) find();
 }
 

@@ -4,6 +4,8 @@
 //! Everything but `wasm` builds natively. Long work is written as `async` functions that pause
 //! through a [`pace::Pacer`]; there is no executor behind them.
 
+#[cfg(feature = "arrays")]
+pub mod arrays;
 pub mod batch;
 pub mod error;
 #[cfg(feature = "gpu")]
@@ -16,6 +18,8 @@ pub mod pace;
 pub mod random;
 pub mod search;
 mod simd;
+#[cfg(feature = "stats")]
+pub mod stats;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 

@@ -30,6 +30,8 @@ export interface Workload {
   title: string;
   /** Takes minutes, so it runs only when named, or with `--long`. */
   long?: boolean;
+  /** Its Python peers are among the reference tools of the tests, which need an older numba. */
+  referenceTools?: boolean;
   /** The first is nhood. */
   contenders: Contender[];
   /** Gives nothing if it needs real data that is not there. */

@@ -3,11 +3,19 @@
  * not be redistributed, so they are cached outside the checkout instead of committed.
  */
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
 import { join, resolve } from "node:path";
-import { cache, root } from "./project.js";
+import { cache, root, target } from "./project.js";
+import { referencePython } from "./python.js";
 import { run, stop } from "./shell.js";
-import { pipInstall } from "./toolchain.js";
 
 const sources = join(root, "tests/reference");
 
@@ -17,19 +25,25 @@ export function prepareReferences(): string | undefined {
   const data = resolve(process.env.NHOOD_DATA);
   if (!existsSync(data)) stop(`NHOOD_DATA is ${data}, which does not exist.`);
   const files = readdirSync(sources).filter((file) => /\.(py|txt)$/.test(file));
-  const hash = createHash("sha256").update(data);
-  for (const file of files) hash.update(readFileSync(join(sources, file)));
-  const folder = join(cache, "references", hash.digest("hex").slice(0, 16));
-  if (existsSync(folder)) return folder;
-
-  console.log("Running the reference tools. The first time, installing them takes a few minutes.");
-  const [environment, partial] = [join(cache, "reference-python"), `${folder}.${process.pid}`];
-  pipInstall(environment, ["--requirement", join(sources, "requirements.txt")]);
-  for (const generator of files.filter((file) => file.startsWith("make_"))) {
-    const out = join(partial, generator.slice("make_".length, -".py".length));
-    run(join(environment, "bin/python"), [join(sources, generator), data, out]);
-  }
+  const generators = files.filter((file) => file.startsWith("make_"));
+  const common = files.filter((file) => !generators.includes(file));
+  const folder = join(target, "references");
   rmSync(folder, { recursive: true, force: true });
-  renameSync(partial, folder);
+  mkdirSync(folder, { recursive: true });
+  for (const generator of generators) {
+    const name = generator.slice("make_".length, -".py".length);
+    const hash = createHash("sha256").update(data);
+    for (const file of [generator, ...common]) hash.update(readFileSync(join(sources, file)));
+    const answers = join(cache, "references", `${name}-${hash.digest("hex").slice(0, 16)}`);
+    if (!existsSync(answers)) {
+      console.log(
+        `Running ${generator}. The first time, installing its tools takes a few minutes.`,
+      );
+      const partial = `${answers}.${process.pid}`;
+      run(referencePython(), [join(sources, generator), data, partial]);
+      renameSync(partial, answers);
+    }
+    symlinkSync(answers, join(folder, name), "junction");
+  }
   return folder;
 }

@@ -5,6 +5,8 @@
 //! wasm frames skips their destructors and leaks their stack.
 
 mod arguments;
+#[cfg(feature = "arrays")]
+mod arrays;
 #[cfg(feature = "core")]
 mod batch;
 #[cfg(feature = "gpu")]
@@ -16,6 +18,8 @@ mod job;
 mod loader_options;
 #[cfg(any(feature = "core", feature = "gpu"))]
 mod search;
+#[cfg(feature = "stats")]
+mod stats;
 
 use wasm_bindgen::prelude::*;
 

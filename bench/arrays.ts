@@ -1,0 +1,3 @@
+import type { Workload } from "./lib/contest.js";
+
+export const arrayWorkloads: Workload[] = [];
