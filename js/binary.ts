@@ -2,6 +2,9 @@
 import * as check from "./check.js";
 import { NhoodError, reject } from "./errors.js";
 
+/** "\0asm" */
+const WASM_MAGIC = 0x0061736d;
+
 let baseUrl: string | undefined;
 
 /**
@@ -32,22 +35,39 @@ export async function compile(
   inlined: () => Promise<{ default: string }>,
 ): Promise<WebAssembly.Module> {
   const url = hostedUrl(`${name}.wasm`);
+  const packed = url ? "" : (await imported(inlined())).default;
+  const hosted = url ? await download(url) : undefined;
   try {
-    const bytes = url ? download(url) : unpack((await inlined()).default);
-    return await WebAssembly.compile(await bytes);
+    return await WebAssembly.compile(hosted ?? (await unpack(packed)));
   } catch (cause) {
-    const advice = url
-      ? `expected a copy of pkg/wasm/${name}.wasm at ${url}, under wasmBaseUrl`
-      : "nhood needs WebAssembly with SIMD, and 'wasm-unsafe-eval' in any content security policy";
-    const message = `${name}.wasm did not load (${cause}); ${advice}`;
-    throw new NhoodError(url ? "INVALID_ARGUMENT" : "INTERNAL", message, { cause });
+    const advice =
+      "nhood needs WebAssembly with SIMD, and 'wasm-unsafe-eval' in any content security policy";
+    throw new NhoodError("INTERNAL", `${name}.wasm did not compile (${cause}); ${advice}`, {
+      cause,
+    });
   }
 }
 
+/** A lazy import can fail as any request can: offline, or after a site has been deployed anew. */
+export function imported<T>(loading: Promise<T>): Promise<T> {
+  return loading.catch((cause) => {
+    if (cause instanceof NhoodError) throw cause;
+    throw new NhoodError("INTERNAL", `a part of nhood did not load (${cause})`, { cause });
+  });
+}
+
 async function download(url: string): Promise<ArrayBuffer> {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  return response.arrayBuffer();
+  try {
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    const bytes = await response.arrayBuffer();
+    // Many servers answer any unknown path with their index page.
+    if (new DataView(bytes).getUint32(0) !== WASM_MAGIC) throw new Error("it is not wasm");
+    return bytes;
+  } catch (cause) {
+    const message = `a binary did not load (${cause}); expected a copy from pkg/wasm/ at ${url}, under wasmBaseUrl`;
+    throw new NhoodError("INVALID_ARGUMENT", message, { cause });
+  }
 }
 
 /** The inlined binary is gzipped, then in base64. The last four bytes of gzip give the length. */

@@ -15,9 +15,14 @@ export function isObject(value: unknown): value is Fields {
   );
 }
 
+/** An object whose keys are all that it says: not a Map, a promise or a signal, which seem empty. */
+export function isRecord(value: unknown): value is Fields {
+  return /^\[object (Object|Module)\]$/.test(Object.prototype.toString.call(value));
+}
+
 /** An object with no keys but the `known` ones, so that a misspelt option is never ignored. */
 export function options(name: string, value: unknown, known: readonly string[]): Fields {
-  if (!isObject(value)) reject(name, value, "an object");
+  if (!isRecord(value)) reject(name, value, "a plain object");
   const unknown = Object.keys(value).find((key) => !known.includes(key));
   if (unknown !== undefined) {
     const message = `${name} has an unknown key "${unknown}"; expected any of ${known.join(", ")}`;
@@ -33,7 +38,8 @@ export function integer(
   most = Number.MAX_SAFE_INTEGER,
 ): number {
   if (typeof value === "number" && Number.isInteger(value) && value >= least && value <= most) {
-    return value;
+    // Turns -0 into 0.
+    return value + 0;
   }
   const unbounded =
     most === Number.MAX_SAFE_INTEGER && !(typeof value === "number" && value > most);

@@ -5,7 +5,7 @@
  * of it cannot be detached by someone else's growth. But engines allow only about a hundred at once,
  * and a new one has cold pages. So small things, and any beyond a quota, share one.
  */
-import { once } from "./binary.js";
+import { imported, once } from "./binary.js";
 import { NhoodError } from "./errors.js";
 import { type Glue, Kernel } from "./kernel.js";
 
@@ -43,7 +43,7 @@ let forgotten: FinalizationRegistry<undefined> | undefined;
 export function instancesOf<G extends Glue>(
   load: () => Promise<[createGlue: () => G, module: WebAssembly.Module]>,
 ): (need: Need) => Promise<Lease<G>> {
-  const binary = once(load);
+  const binary = once(() => imported(load()));
   const create = () =>
     holdEventLoop(binary().then(([createGlue, module]) => Kernel.create(createGlue(), module)));
   let shared = once(create);
@@ -74,8 +74,10 @@ export function instancesOf<G extends Glue>(
 
   return async ({ what, bytes, views }) => {
     refuseIfTooLarge({ what, bytes });
-    const exclusive = bytes > LARGE || ((views || bytes > SMALL) && exclusiveCount < QUOTA);
-    return exclusive ? leaseExclusive() : leaseShared();
+    if (bytes > LARGE) return leaseExclusive();
+    const prefersItsOwn = (views || bytes > SMALL) && exclusiveCount < QUOTA;
+    // The rest of the page, or views that outlive their loader, may have used up the allowance.
+    return prefersItsOwn ? leaseExclusive().catch(leaseShared) : leaseShared();
   };
 }
 

@@ -30,6 +30,10 @@ export class Kernel<Exports> {
       glue.logPanics();
       return new Kernel(glue, memory);
     } catch (cause) {
+      if (cause instanceof WebAssembly.LinkError) {
+        const message = `the binary under wasmBaseUrl is another version's (${cause}); copy pkg/wasm/ again`;
+        throw new NhoodError("INVALID_ARGUMENT", message, { cause });
+      }
       const message = `no more wasm memory is available (${cause}); dispose of unused objects`;
       throw new NhoodError("TOO_LARGE", message, { cause });
     }

@@ -91,7 +91,7 @@ export function planLoader(options: unknown): LoaderPlan {
 
 function planFields(name: string, fields: unknown, rows: number, each: string): FieldPlan[] {
   if (fields === undefined) return [];
-  if (!check.isObject(fields) || fields instanceof Map || Array.isArray(fields.shape)) {
+  if (!check.isRecord(fields) || Array.isArray(fields.shape)) {
     reject(name, fields, "an object that names its fields, such as { x: matrix }");
   }
   return Object.entries(fields).map(([key, field]) => {

@@ -39,7 +39,7 @@ export class Progress {
       !(
         check.isObject(signal) &&
         typeof signal.aborted === "boolean" &&
-        "addEventListener" in signal
+        typeof signal.addEventListener === "function"
       )
     ) {
       reject("signal", signal, "an AbortSignal");

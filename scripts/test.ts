@@ -12,7 +12,7 @@ import { buildPackage } from "./lib/package.js";
 import { root, target } from "./lib/project.js";
 import { prepareReferences } from "./lib/references.js";
 import { run, runTool, stop, which } from "./lib/shell.js";
-import { useRuff, useTestDriver } from "./lib/toolchain.js";
+import { installLocked, useRuff, useTestDriver } from "./lib/toolchain.js";
 
 const NODE_TEST = ["--test", "--test-reporter=spec", "--test-timeout=600000"];
 
@@ -65,7 +65,13 @@ const suites: Record<string, () => void> = {
   },
 
   consumers() {
+    installLocked("tests/consumers");
     run(process.execPath, [...BROWSER_TEST, ...testsIn("tests/consumers")], vulkanEnvironment());
+  },
+
+  abuse() {
+    const flags = ["--expose-gc", ...NODE_TEST, "--test-concurrency=1"];
+    run(process.execPath, [...flags, ...testsIn("tests/abuse")], vulkanEnvironment());
   },
 
   gpu() {

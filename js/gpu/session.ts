@@ -1,5 +1,5 @@
 /** One device, the wasm instance that drives it, and every buffer made on it. */
-import { compile, once } from "../binary.js";
+import { compile, imported, once } from "../binary.js";
 import { NhoodError } from "../errors.js";
 import type { GpuContext } from "../generated/gpu.bindings.js";
 import { holdEventLoop, type Lease, type Need, refuseIfTooLarge } from "../instances.js";
@@ -34,7 +34,7 @@ export class Session {
     watchForLoss(device, new WeakRef(session));
     try {
       const scope = scopeAround(device, (descriptor) => session.createBuffer(descriptor));
-      const create = loadBinary().then(([createGlue, module]) =>
+      const create = imported(loadBinary()).then(([createGlue, module]) =>
         Kernel.create(createGlue(scope), module),
       );
       const kernel = await holdEventLoop(create);

@@ -1,4 +1,5 @@
 /** Hands each file to its reader. A reader that needs a library is imported only here, when met. */
+import { imported } from "../binary.js";
 import { badFile, extent } from "./faults.js";
 import { chooseFiles, isZarrRoot, withoutSpares } from "./folder.js";
 import { type Matrix, select, transpose } from "./matrices.js";
@@ -92,15 +93,18 @@ async function itemsOf(entry: Bytes | Folder, context: Context, nesting: number)
 
 async function partOf(item: Item, context: Context): Promise<Part> {
   switch (item.format) {
-    case "hdf5":
-      return treePart(await (await import("./tree/hdf5.js")).openHdf5(item.file, context), context);
-    case "zarr":
-      return treePart(
-        await (await import("./tree/zarr.js")).openZarr(item.folder, context.warn),
-        context,
-      );
-    case "parquet":
-      return tablePart(await (await import("./parquet.js")).readParquet(item.file), context);
+    case "hdf5": {
+      const { openHdf5 } = await imported(import("./tree/hdf5.js"));
+      return treePart(await openHdf5(item.file, context), context);
+    }
+    case "zarr": {
+      const { openZarr } = await imported(import("./tree/zarr.js"));
+      return treePart(await openZarr(item.folder, context.warn), context);
+    }
+    case "parquet": {
+      const { readParquet } = await imported(import("./parquet.js"));
+      return tablePart(await readParquet(item.file), context);
+    }
     case "text":
       return tablePart(await readDelimited(item.file, context), context);
     default:

@@ -1,5 +1,6 @@
 /** Parquet, a column and a row group at a time. */
 import { parquetMetadataAsync, parquetRead, parquetSchema, type RowGroup } from "hyparquet";
+import { imported } from "../binary.js";
 import { columnOf } from "./columns.js";
 import { badFile, blaming, extent } from "./faults.js";
 import type { Pace } from "./pace.js";
@@ -26,7 +27,7 @@ export async function readParquet(bytes: Bytes): Promise<Table> {
     badFile(name, "has row groups that do not add up to its rows");
   const compressors = codecs.every((codec) => BUILT_IN_CODECS.includes(codec))
     ? undefined
-    : (await import("hyparquet-compressors")).compressors;
+    : (await imported(import("hyparquet-compressors"))).compressors;
 
   async function valuesOf(column: string, pace: Pace): Promise<unknown[]> {
     const where = `${name}: column "${column}"`;

@@ -4,9 +4,10 @@
  * The plugin is mended on the way. It sizes its output by a hint in the file, which h5py leaves out
  * for strings, and unlike h5py's own filter it does not try again with more.
  */
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import binaryen from "binaryen";
+import { writeString } from "./generated.js";
 import { root } from "./project.js";
 
 const { i32, none } = binaryen;
@@ -15,7 +16,7 @@ const { i32, none } = binaryen;
 const E2BIG = 1;
 const H5Z_FLAG_REVERSE = 256;
 
-export function inlineLzfPlugin(folder: string): void {
+export function inlineLzfPlugin(): void {
   const read = (file: string) => readFileSync(join(root, "node_modules/h5wasm-plugins", file));
   const module = binaryen.readBinary(read("plugins/libH5Zlzf.so"));
   module.setFeatures(binaryen.Features.MutableGlobals);
@@ -23,9 +24,7 @@ export function inlineLzfPlugin(folder: string): void {
   if (!module.validate()) throw new Error("The mended lzf plugin is not valid.");
   const base64 = Buffer.from(module.emitBinary()).toString("base64");
   const notice = `/*! The lzf filter of h5wasm-plugins, modified.\n\n${read("COPYING")}\n*/`;
-  writeFileSync(join(folder, "lzf.base64.js"), `${notice}\nexport default "${base64}";\n`);
-  const declaration = "declare const base64: string;\nexport default base64;\n";
-  writeFileSync(join(folder, "lzf.base64.d.ts"), declaration);
+  writeString("lzf.base64", base64, `${notice}\n`);
 }
 
 /**

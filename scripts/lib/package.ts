@@ -4,13 +4,13 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
+import { generated, writeString } from "./generated.js";
 import { inlineLzfPlugin } from "./lzf.js";
 import { type Binary, manifest, root, target } from "./project.js";
 import { run, runTool, stop } from "./shell.js";
 import { useRust, useWasmBindgen } from "./toolchain.js";
 
 const cargoHome = process.env.CARGO_HOME ?? join(homedir(), ".cargo");
-const generated = join(root, "js/generated");
 const pkg = join(root, "pkg");
 
 export function buildPackage(): void {
@@ -20,7 +20,7 @@ export function buildPackage(): void {
   for (const folder of [generated, join(pkg, "wasm")]) mkdirSync(folder, { recursive: true });
   for (const [name, binary] of Object.entries(manifest.binaries)) buildBinary(name, binary);
   buildWorker();
-  inlineLzfPlugin(generated);
+  inlineLzfPlugin();
   runTool("typescript/bin/tsc", ["--project", "js"]);
   cpSync(generated, join(pkg, "generated"), { recursive: true });
 }
@@ -37,17 +37,6 @@ function buildWorker(): void {
     outfile,
   });
   writeString("worker.source", readFileSync(outfile, "utf8"));
-}
-
-/** Writes a module whose default export is `text`, and returns its source. */
-function writeString(name: string, text: string): string {
-  const source = `export default ${JSON.stringify(text)};\n`;
-  writeFileSync(join(generated, `${name}.js`), source);
-  writeFileSync(
-    join(generated, `${name}.d.ts`),
-    "declare const text: string;\nexport default text;\n",
-  );
-  return source;
 }
 
 function buildBinary(name: string, { features, maxGzipBytes, shadows = [] }: Binary): void {
@@ -73,7 +62,7 @@ function buildBinary(name: string, { features, maxGzipBytes, shadows = [] }: Bin
   const wasm = readFileSync(join(work, "optimised.wasm"));
   const glue = glueFactory(read("nhood.js"), shadows);
   // Base64 hides a binary's repeats from a server's gzip, at a cost of a third, so compress first.
-  const inlined = writeString(`${name}.base64`, gzipSync(wasm, { level: 9 }).toString("base64"));
+  const inlined = writeString(`${name}.base64`, readFileSync(join(work, "packed.gz"), "base64"));
   writeFileSync(join(pkg, "wasm", `${name}.wasm`), wasm);
   writeFileSync(join(generated, `${name}.js`), glue);
   writeFileSync(join(generated, `${name}.bindings.d.ts`), read("web/nhood.d.ts"));
@@ -88,7 +77,7 @@ function buildBinary(name: string, { features, maxGzipBytes, shadows = [] }: Bin
   if (size > maxGzipBytes) stop(`That is over its budget in pkg.json, ${maxGzipBytes} bytes.`);
 }
 
-/** Runs wasm-bindgen and wasm-opt, which are slow enough to skip when nothing has changed. */
+/** Runs wasm-bindgen, wasm-opt and Zopfli, which are slow enough to skip when nothing has changed. */
 function bind(compiled: string, work: string): void {
   const inputs = Buffer.concat([readFileSync(compiled), Buffer.from(JSON.stringify(manifest))]);
   const stamp = join(work, "inputs");
@@ -98,8 +87,9 @@ function bind(compiled: string, work: string): void {
   run("wasm-bindgen", [...common, work, "--target", "no-modules", "--no-typescript"]);
   // Only for its declarations, which are those of a module.
   run("wasm-bindgen", [...common, join(work, "web"), "--target", "web"]);
-  const files = [join(work, "nhood_bg.wasm"), "-o", join(work, "optimised.wasm")];
-  runTool("binaryen/bin/wasm-opt", [...manifest.wasmOpt, ...files]);
+  const [bound, optimised] = [join(work, "nhood_bg.wasm"), join(work, "optimised.wasm")];
+  runTool("binaryen/bin/wasm-opt", [...manifest.wasmOpt, bound, "-o", optimised]);
+  run(process.execPath, ["scripts/zopfli.mjs", optimised, join(work, "packed.gz")]);
   writeFileSync(stamp, inputs);
 }
 

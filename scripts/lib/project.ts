@@ -14,6 +14,8 @@ export interface Binary {
 
 interface Manifest {
   binaries: Record<string, Binary>;
+  /** What a browser fetches of a Vite build that uses only `knnGraph` and `createLoader`. */
+  app: { maxGzipBytes: number };
   wasmOpt: string[];
   tools: Record<"rust" | "wasm-bindgen" | "wasm-pack" | "geckodriver" | "ruff", string>;
 }

@@ -1,7 +1,7 @@
 /** Finds or installs the tools pinned in `pkg.json`, and puts them on the PATH. */
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { cache, manifest } from "./project.js";
+import { cache, manifest, root } from "./project.js";
 import { output, prependToPath, run, stop, which } from "./shell.js";
 
 const { tools } = manifest;
@@ -79,6 +79,14 @@ export function useTestDriver(tool: "wasm-pack" | "geckodriver"): void {
 
 export function useRuff(): void {
   useTool("ruff", (prefix) => pipInstall(prefix, [`ruff==${tools.ruff}`]));
+}
+
+/** Installs the npm dependencies of a folder with a lock of its own, unless they are up to date. */
+export function installLocked(folder: string): void {
+  const modified = (file: string) =>
+    statSync(join(root, folder, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (modified("node_modules/.package-lock.json") >= modified("package-lock.json")) return;
+  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--prefix", folder]);
 }
 
 /** Installs into a Python environment at `prefix`, creating it if need be. */

@@ -1,0 +1,14 @@
+import * as nhood from "nhood";
+import { openGpu } from "nhood/gpu";
+import { openDataset } from "nhood/io";
+import { fromFiles, onCpu, onGpu } from "./jobs.js";
+import { firstMessage, report } from "./report.js";
+
+report(async () => ({
+  page: await onCpu(nhood),
+  worker: await firstMessage(
+    new Worker(new URL("./bundled-worker.js", import.meta.url), { type: "module" }),
+  ),
+  gpu: await onGpu({ ...nhood, openGpu }),
+  files: await fromFiles({ openDataset }, "/"),
+}));
