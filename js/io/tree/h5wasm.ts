@@ -4,15 +4,21 @@ import lzfPlugin from "../../generated/lzf.base64.js";
 import { disposed } from "../../resource.js";
 import { badFile, unreadable } from "../faults.js";
 import type { Bytes } from "../sources/bytes.js";
+import { decodeText } from "../text/encoding.js";
 import { checkChunkIndex, checkHeap, heapSize } from "./hdf5-guards.js";
 import { Pages } from "./pages.js";
 
 export type Hdf5 = Awaited<typeof ready> & { _calloc(count: number, size: number): number };
 
+interface Stream {
+  path: string;
+  stream_ops: object;
+}
+
 /** What is used of Emscripten's file system, which its declarations mostly leave out. */
 interface FileSystem {
   ErrnoError: new (code: number) => Error;
-  streams: ({ fd: number; path: string } | null)[];
+  streams: (Stream | null)[];
   mkdirTree(path: string): void;
   writeFile(path: string, bytes: Uint8Array): void;
   create(path: string): { usedBytes: number; stream_ops: object };
@@ -27,6 +33,7 @@ export interface OpenFile {
 }
 
 const EIO = 29;
+const STDERR = 2;
 const ANY_VERSION = -1;
 
 /** A smaller File or URL is read in one go. */
@@ -92,7 +99,7 @@ export async function openFile(file: Bytes): Promise<OpenFile> {
       if (isClosed) disposed("dataset");
       failure = undefined;
       const outcome = contained(hdf5, () => {
-        id ??= hdf5.open(path, hdf5.H5F_ACC_RDONLY, false, ANY_VERSION, ANY_VERSION);
+        id ??= toItsEnd(hdf5, () => hdf5.open(path, hdf5.H5F_ACC_RDONLY, false, ANY_VERSION, ANY_VERSION));
         return call(hdf5, id);
       });
       if (pages.hasMissed) {
@@ -118,7 +125,7 @@ export async function openFile(file: Bytes): Promise<OpenFile> {
       if (isClosed) return;
       isClosed = true;
       contained(hdf5, () => id !== undefined && hdf5.close_file(id));
-      // A failed call leaves handles open, and HDF5 then never closes the descriptor.
+      // If a failed call has left a handle open, HDF5 never closes the descriptor.
       closeStreams(fs, (other) => other === path);
       fs.unlink(path);
       node.stream_ops = {};
@@ -146,6 +153,33 @@ function contained<T>(hdf5: Hdf5, call: () => T): { value: T } | { error: unknow
   });
   hdf5.ccall("nhood_call", null, ["string"], [""]);
   return outcome;
+}
+
+/**
+ * A call that is thrown through never closes its handles, which keep the file's caches for good, and
+ * with a File or a URL failures are routine. So HDF5 prints its error and returns, and that is thrown.
+ */
+export function toItsEnd<T>(hdf5: Hdf5, call: () => T): T {
+  const stderr = fileSystem(hdf5).streams[STDERR] as Stream;
+  const { stream_ops } = stderr;
+  let report = "";
+  stderr.stream_ops = {
+    write(_: unknown, heap: Int8Array, offset: number, length: number): number {
+      report += decodeText(new Uint8Array(heap.buffer, heap.byteOffset + offset, length));
+      return length;
+    },
+  };
+  hdf5.deactivate_throwing_error_handler();
+  try {
+    const value = call();
+    if (report === "") return value;
+  } catch (error) {
+    if (report === "") throw error;
+  } finally {
+    hdf5.activate_throwing_error_handler();
+    stderr.stream_ops = stream_ops;
+  }
+  throw new Error(report);
 }
 
 function closeStreams(fs: FileSystem, isLeaked: (path: string) => boolean): void {

@@ -7,7 +7,7 @@ import { badFile, extent, tooLarge } from "../faults.js";
 import type { Context } from "../part.js";
 import type { Buffered, Bytes } from "../sources/bytes.js";
 import { decodeText } from "../text/encoding.js";
-import { type Hdf5, type OpenFile, openFile } from "./h5wasm.js";
+import { type Hdf5, type OpenFile, openFile, toItsEnd } from "./h5wasm.js";
 import type { Elements, Group, Node, Span, StoredArray } from "./tree.js";
 
 /** HDF5's classes of type. */
@@ -49,14 +49,14 @@ function groupAt(place: Place): Group {
     kind: "group",
     where,
     attribute: (name) => attributeAt(place, name),
-    keys: () => file.run(where, (hdf5, id) => hdf5.get_names(id, path, false)),
+    keys: () => file.run(where, (hdf5, id) => toItsEnd(hdf5, () => hdf5.get_names(id, path, false))),
     async get(name) {
       const inner = `${path === "/" ? "" : path}/${name}`;
       const next = { ...place, path: inner, where: `${place.name}: ${inner.slice(1)}` };
       const found = await file.run(next.where, (hdf5, id) => {
-        const type = hdf5.get_type(id, inner);
+        const type = toItsEnd(hdf5, () => hdf5.get_type(id, inner));
         return type === hdf5.H5G_DATASET
-          ? hdf5.get_dataset_metadata(id, inner)
+          ? toItsEnd(hdf5, () => hdf5.get_dataset_metadata(id, inner))
           : type === hdf5.H5G_GROUP;
       });
       if (typeof found === "boolean") return found ? groupAt(next) : undefined;
@@ -69,6 +69,7 @@ function attributeAt({ file, path, where }: Place, name: string): Promise<unknow
   return file.run(`${where}, attribute ${name}`, (hdf5, id) => {
     let type: Metadata | undefined;
     try {
+      // Not `toItsEnd`: after an error this call would go on with an invalid handle, and abort.
       type = hdf5.get_attribute_metadata(id, path, name);
     } catch (error) {
       // h5wasm's list of attributes would leave out the damaged ones too.
@@ -170,7 +171,7 @@ function filled(
   const pointer = size <= MAX_READ_BYTES ? hdf5._calloc(size, 1) : 0;
   if (pointer === 0) tooLarge(where, `needs ${size} bytes for one piece; the limit is 1 GiB`);
   try {
-    if (fill(BigInt(pointer)) < 0) badFile(where, "cannot be read");
+    if (toItsEnd(hdf5, () => fill(BigInt(pointer))) < 0) badFile(where, "cannot be read");
     return hdf5.HEAPU8.slice(pointer, pointer + size);
   } finally {
     hdf5._free(pointer);
