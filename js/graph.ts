@@ -5,6 +5,7 @@ import { reject } from "./errors.js";
 import type * as Bindings from "./generated/graph.bindings.js";
 import { DenseInput, type SparseInput, sparseInput } from "./inputs.js";
 import { instancesOf } from "./instances.js";
+import { Results } from "./results.js";
 import { type Job, Progress } from "./task.js";
 import type { Graph, Sparse, Values } from "./types.js";
 
@@ -69,36 +70,20 @@ const leaseGraph = /* @__PURE__ */ instancesOf(() =>
   ]),
 );
 
-/** Receives arrays from `src/wasm/graph.rs`, a piece at a time. */
-class Arrays {
-  readonly received: Uint32Array<ArrayBuffer>[] = [];
-  #filled = 0;
-
-  begin(length: number): void {
-    this.received.push(new Uint32Array(length));
-    this.#filled = 0;
-  }
-
-  append(words: Uint32Array): void {
-    this.received.at(-1)?.set(words, this.#filled);
-    this.#filled += words.length;
-  }
-}
-
 type Parts = [Int32Array, Int32Array, Float32Array];
 
 async function run(
   graph: SparseInput,
-  start: (wasm: typeof Bindings, out: Arrays) => Job,
+  start: (wasm: typeof Bindings, out: Results) => Job,
 ): Promise<Parts> {
   const { kernel, release } = await leaseGraph({
     what: "graph",
     bytes: 4 * graph.rows + 8 * graph.data.rows,
   });
-  const out = new Arrays();
+  const out = new Results();
   await new Progress().run(kernel, () => start(kernel.exports, out)).finally(release);
-  return out.received.map(
-    ({ buffer }, at) => new (at < 2 ? Int32Array : Float32Array)(buffer),
+  return out.buffers.map(
+    (buffer, at) => new (at < 2 ? Int32Array : Float32Array)(buffer),
   ) as Parts;
 }
 

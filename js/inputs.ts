@@ -104,6 +104,18 @@ export class DenseInput {
     return new DenseInput(name, values, rows, columns, rowStride, columnStride);
   }
 
+  /** Called by the kernels: see `Reader::copy`. Other integer types could wrap around. */
+  copy(first: number, floats: boolean, out: Uint32Array): boolean {
+    const { values } = this;
+    const inOrder = this.rowStride === this.columns && this.columnStride === 1;
+    if (!inOrder || values.length < this.#length || !("subarray" in values)) return false;
+    const exact = values instanceof Int32Array || values instanceof Uint32Array;
+    if (floats ? typeof values[0] !== "number" : !exact) return false;
+    const to = floats ? new Float32Array(out.buffer, out.byteOffset, out.length) : out;
+    to.set(values.subarray(first, first + out.length) as ArrayLike<number>);
+    return true;
+  }
+
   /** Called by the kernels. With no `rows`, reads on from `firstRow`; with no `columns`, all. */
   read(firstRow: number, rows: Uint32Array, columns: Uint32Array, out: Float64Array): void {
     const { values, rowStride, columnStride } = this;

@@ -2,7 +2,8 @@
 import type { Backend } from "./backend.js";
 import * as check from "./check.js";
 import { reject } from "./errors.js";
-import { DenseInput, isValues, labelsInput } from "./inputs.js";
+import { type GroupsInput, groupsInput } from "./field.js";
+import type { DenseInput } from "./inputs.js";
 import { TASK_KEYS, type Task } from "./task.js";
 import type { Labels, Values } from "./types.js";
 
@@ -84,11 +85,12 @@ export function isCosine(metric: unknown): boolean {
 }
 
 /** What `src/wasm/search.rs` reads. */
-export interface GraphPlan extends Groups {
+export interface GraphPlan {
   reach: Reach;
   points: DenseInput;
   cosine: boolean;
   includeSelf: boolean;
+  groups: GroupsInput | undefined;
 }
 
 export function planGraph(kind: SearchKind, points: DenseInput, given: check.Fields): GraphPlan {
@@ -98,19 +100,7 @@ export function planGraph(kind: SearchKind, points: DenseInput, given: check.Fie
     reach: kind.reach(given),
     cosine: isCosine(given.metric),
     includeSelf,
-    ...planGroups(given.groups),
+    groups: groupsInput(given.groups),
   };
 }
 
-/** Without `categories`, the codes are arbitrary numbers. */
-interface Groups {
-  codes?: DenseInput;
-  categories?: number;
-}
-
-function planGroups(groups: unknown): Groups {
-  if (groups === undefined) return {};
-  if (isValues(groups)) return { codes: DenseInput.vector("groups", groups) };
-  if (check.isObject(groups) && "codes" in groups) return labelsInput("groups", groups);
-  reject("groups", groups, "an array of numbers, or { codes, categories }");
-}

@@ -56,6 +56,12 @@ impl<'a> Selection<'a> {
 pub trait Reader {
     /// Fills `out` row by row. False means that the data is gone, as when its buffer was transferred.
     fn read(&self, rows: &Selection, columns: &Selection, out: &mut [f64]) -> bool;
+
+    /// A short cut: copies the row-major values from `first` on straight to `out`, as `f32` or else as
+    /// `i32`. False if the array does not lie or convert that way.
+    fn copy(&self, _first: usize, _floats: bool, _out: &mut [u32]) -> bool {
+        false
+    }
 }
 
 impl<T: Copy + Into<f64>> Reader for Array2<T> {
@@ -116,17 +122,17 @@ impl Input {
         Ok(())
     }
 
-    /// Converts every value of a vector.
+    /// Converts every value, row by row.
     pub async fn map_values<T>(
         &self,
         pacer: &Pacer,
         mut convert: impl FnMut(usize, f64) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let mut values = memory::with_capacity(self.rows, &self.name)?;
-        let (rows, column) = (Selection::Range(0..self.rows), Selection::Range(0..1));
-        self.for_each_chunk(&rows, &column, pacer, &mut |first, chunk| {
+        let mut values = memory::with_capacity(self.rows * self.columns, &self.name)?;
+        let (rows, columns) = (Selection::Range(0..self.rows), Selection::Range(0..self.columns));
+        self.for_each_chunk(&rows, &columns, pacer, &mut |first, chunk| {
             for (offset, &value) in chunk.iter().enumerate() {
-                values.push(convert(first + offset, value)?);
+                values.push(convert(first * self.columns + offset, value)?);
             }
             Ok(())
         })
@@ -136,7 +142,41 @@ impl Input {
 
     /// Reads a vector of integers in `0..bound`.
     pub async fn indices(&self, bound: usize, pacer: &Pacer) -> Result<Vec<u32>> {
+        let mut copied = memory::with_capacity(self.rows, &self.name)?;
+        if self.copy_words(&mut copied, Some(bound), pacer).await {
+            return Ok(copied);
+        }
+        drop(copied);
         self.map_values(pacer, |at, value| to_index(value, bound, &self.name, at)).await
+    }
+
+    /// Reads the whole matrix, row by row.
+    pub async fn floats(&self, pacer: &Pacer) -> Result<Vec<f32>> {
+        let len = memory::volume(&[self.rows, self.columns], &self.name)?;
+        let mut copied = memory::with_capacity(len, &self.name)?;
+        if self.copy_words(&mut copied, None, pacer).await {
+            return Ok(bytemuck::cast_vec(copied));
+        }
+        drop(copied);
+        self.map_values(pacer, |_, value| Ok(value as f32)).await
+    }
+
+    /// Tries [`Reader::copy`], for integers below a `bound` or else for floats. If it fails, the long
+    /// way either works or says what is wrong.
+    async fn copy_words(&self, words: &mut Vec<u32>, bound: Option<usize>, pacer: &Pacer) -> bool {
+        let len = self.rows * self.columns;
+        for first in (0..len).step_by(4 * CHUNK) {
+            words.resize(len.min(first + 4 * CHUNK), 0);
+            let chunk = &mut words[first..];
+            if !self.reader.copy(first, bound.is_none(), chunk)
+                || bound
+                    .is_some_and(|bound| chunk.iter().fold(0, |a, &b| b.max(a)) as usize >= bound)
+            {
+                return false;
+            }
+            pacer.spend(3 * chunk.len()).await;
+        }
+        true
     }
 
     pub fn expect_rows(&self, expected: usize, of: &str) -> Result<()> {

@@ -23,6 +23,12 @@ impl Key {
         (self.0 >> 32) as u32
     }
 
+    /// As [`Self::below`], without its division, and with a bias under `bound` / 2^32.
+    #[inline]
+    pub fn scaled_to(self, bound: u32) -> u32 {
+        ((u64::from(self.bits()) * u64::from(bound)) >> 32) as u32
+    }
+
     /// Uniform in `0..bound`, with a bias under 2^-32.
     pub fn below(self, bound: u32) -> u32 {
         (self.0 % u64::from(bound)) as u32

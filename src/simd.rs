@@ -5,7 +5,7 @@
 
 #[cfg(target_feature = "simd128")]
 use std::arch::wasm32::*;
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
 macro_rules! either {
     ($wasm:expr, $plain:expr) => {{
@@ -161,6 +161,7 @@ operators! {
     f32: Add add = f32x4_add, f32::add;
     f32: Sub sub = f32x4_sub, f32::sub;
     f32: Mul mul = f32x4_mul, f32::mul;
+    f32: Div div = f32x4_div, f32::div;
     i32: Add add = i32x4_add, i32::wrapping_add;
     u32: Add add = i32x4_add, u32::wrapping_add;
     u32: Sub sub = i32x4_sub, u32::wrapping_sub;

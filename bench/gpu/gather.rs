@@ -1,9 +1,10 @@
 //! Batches of 64 MB from a million cells, against the card's own copy of as many bytes.
 
 use ndarray::Array2;
-use nhood::batch::{Field, Loader, LoaderOptions, Overflow, Population, Sampling, Tail};
+use nhood::batch::{Loader, LoaderOptions, Overflow, Population, Sampling, Tail};
 use nhood::gpu::{Gpu, GpuBatch, GpuLoader};
 use nhood::graph::{Graph, Order};
+use nhood::matrix::Field;
 use nhood::pace::{Pacer, finish};
 
 use crate::{report, time, uniform};

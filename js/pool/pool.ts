@@ -59,7 +59,7 @@ export class Pool implements Searcher {
   }
 
   async graph(
-    { points, codes, ...plan }: GraphPlan,
+    { points, groups, ...plan }: GraphPlan,
     sink: RowSink,
     progress: Progress,
   ): Promise<SearchInfo> {
@@ -67,7 +67,7 @@ export class Pool implements Searcher {
       type: "graph",
       plan,
       points: copy(points),
-      codes: codes && copy(codes),
+      groups: groups && { ...groups, codes: copy(groups.codes) },
     });
     return (await this.#run(work, sink, progress)) as SearchInfo;
   }

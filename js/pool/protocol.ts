@@ -1,5 +1,6 @@
 /** The messages between a pool and its workers. */
 import type { ErrorCode } from "../errors.js";
+import type { GroupsInput } from "../field.js";
 import type { DenseParts } from "../inputs.js";
 import type { GraphPlan, Reach } from "../search-options.js";
 import type { SearchInfo } from "../searcher.js";
@@ -8,9 +9,9 @@ import type { SearchInfo } from "../searcher.js";
 export type Work =
   | {
       type: "graph";
-      plan: Omit<GraphPlan, "points" | "codes">;
+      plan: Omit<GraphPlan, "points" | "groups">;
       points: DenseParts;
-      codes?: DenseParts;
+      groups?: Omit<GroupsInput, "codes"> & { codes: DenseParts };
     }
   | { type: "index"; index: number; points: DenseParts; cosine: boolean }
   | { type: "query"; index: number; queries: DenseParts; reach: Reach };

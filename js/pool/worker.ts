@@ -75,7 +75,7 @@ async function perform(
   if (work.type === "graph") {
     const inputs = {
       points: DenseInput.of(work.points),
-      codes: work.codes && DenseInput.of(work.codes),
+      groups: work.groups && { ...work.groups, codes: DenseInput.of(work.groups.codes) },
     };
     return searcher.graph({ ...work.plan, ...inputs }, sink, progress);
   }

@@ -1,1 +1,2 @@
-export {};
+export { aggregate, diffuse } from "./fields.js";
+export { enrichment, fitNcem } from "./interactions.js";

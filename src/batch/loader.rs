@@ -1,12 +1,13 @@
 //! A graph, its fields, a sampler and one batch that is refilled in place.
 
-use super::field::Field;
+use super::gather::gather;
 use super::neighborhoods::{Neighborhoods, Overflow, SLACK};
 use super::passes::{Population, Sampling};
 use super::sampler::Sampler;
 use crate::error::Result;
 use crate::graph::{Graph, Order, sort_rows};
 use crate::input::to_index;
+use crate::matrix::Field;
 use crate::memory;
 use crate::pace::Pacer;
 
@@ -94,10 +95,10 @@ impl Loader {
         let batch = &mut self.batch;
         self.neighborhoods.gather(batch, rows, salt);
         for (field, out) in self.cells.iter().zip(&mut batch.cells) {
-            field.gather(&batch.ids[..rows], out);
+            gather(field, &batch.ids[..rows], out);
         }
         for (field, out) in self.neighbors.iter().zip(&mut batch.neighbors) {
-            field.gather(&batch.neighbor_ids[..rows * self.neighborhoods.width], out);
+            gather(field, &batch.neighbor_ids[..rows * self.neighborhoods.width], out);
         }
     }
 }

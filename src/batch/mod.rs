@@ -1,14 +1,13 @@
 //! Padded neighbourhood batches: a [`Sampler`] picks the cells, and a [`Loader`] gathers for them.
 
 mod copy;
-mod field;
+mod gather;
 mod loader;
 mod neighborhoods;
 mod passes;
 mod permutation;
 mod sampler;
 
-pub use field::{Field, Transform};
 pub use loader::{Batch, Loader, LoaderOptions};
 pub use neighborhoods::Overflow;
 pub use passes::{Population, Sampling, Tail};

@@ -23,17 +23,7 @@ pub async fn reweight(mut graph: Graph, kernel: Kernel, pacer: &Pacer) -> Result
     graph.sum_repeats("graph", pacer).await?;
     match kernel {
         Kernel::Binary => map_rows(&mut graph, pacer, |weights| weights.fill(1.0)).await,
-        Kernel::Row => {
-            mean_weight(&graph, pacer).await?;
-            map_rows(&mut graph, pacer, |weights| {
-                let sum: f64 = weights.iter().copied().map(f64::from).sum();
-                weights
-                    .iter_mut()
-                    .filter(|_| sum > 0.0)
-                    .for_each(|weight| *weight = (f64::from(*weight) / sum) as f32);
-            })
-            .await;
-        }
+        Kernel::Row => normalize_rows(&mut graph, pacer).await?,
         Kernel::Gaussian(sigma) => {
             let sigma = sigma.unwrap_or(mean_weight(&graph, pacer).await?).max(f64::MIN_POSITIVE);
             let closeness =
@@ -49,6 +39,19 @@ pub async fn reweight(mut graph: Graph, kernel: Kernel, pacer: &Pacer) -> Result
     Ok(graph)
 }
 
+/// Scales each row to a sum of 1, unless it sums to 0.
+pub async fn normalize_rows(graph: &mut Graph, pacer: &Pacer) -> Result<()> {
+    check_weights(graph, 0.0, pacer).await?;
+    map_rows(graph, pacer, |weights| {
+        let sum: f64 = weights.iter().copied().map(f64::from).sum();
+        if sum > 0.0 {
+            weights.iter_mut().for_each(|weight| *weight = (f64::from(*weight) / sum) as f32);
+        }
+    })
+    .await;
+    Ok(())
+}
+
 async fn map_rows(graph: &mut Graph, pacer: &Pacer, map: impl Fn(&mut [f32])) {
     for row in 0..graph.rows() {
         let edges = graph.row(row);
@@ -59,6 +62,11 @@ async fn map_rows(graph: &mut Graph, pacer: &Pacer, map: impl Fn(&mut [f32])) {
 
 /// Also checks that every weight is finite and not negative.
 pub(super) async fn mean_weight(graph: &Graph, pacer: &Pacer) -> Result<f64> {
+    Ok(check_weights(graph, 0.0, pacer).await? / graph.data.len().max(1) as f64)
+}
+
+/// Checks that every weight is finite and not below `least`, and gives their sum.
+pub async fn check_weights(graph: &Graph, least: f32, pacer: &Pacer) -> Result<f64> {
     let mut sum = 0.0;
     for row in 0..graph.rows() {
         for &weight in &graph.data[graph.row(row)] {
@@ -66,14 +74,18 @@ pub(super) async fn mean_weight(graph: &Graph, pacer: &Pacer) -> Result<f64> {
             if !weight.is_finite() {
                 fail!(NonFinite, "graph has {shown} in row {row}; expected finite values");
             }
-            if weight < 0.0 {
-                fail!(OutOfRange, "graph has {shown} in row {row}; expected values of at least 0");
+            if weight < least {
+                let least = Number(least.into());
+                fail!(
+                    OutOfRange,
+                    "graph has {shown} in row {row}; expected values of at least {least}"
+                );
             }
             sum += f64::from(weight);
         }
         pacer.spend(2 * (1 + graph.row(row).len())).await;
     }
-    Ok(sum / graph.data.len().max(1) as f64)
+    Ok(sum)
 }
 
 async fn jaccard(graph: &mut Graph, pacer: &Pacer) -> Result<()> {

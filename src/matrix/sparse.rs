@@ -51,11 +51,27 @@ impl Csr {
         let indptr = input.read_indptr(pacer).await?;
         if input.layout == Layout::Csr && columns.is_none() {
             let indices = input.indices.indices(input.columns, pacer).await?;
-            let data = input.data.map_values(pacer, |_, value| Ok(value as f32)).await?;
+            let data = input.data.floats(pacer).await?;
             return Ok(Self { columns: input.columns, indptr, indices, data });
         }
         let columns = Selection::listed_or_all(columns, input.columns);
         Self::regroup(&Entries { input, indptr, columns, pacer }).await
+    }
+
+    /// As [`Self::read`], for when only the places of the entries matter: `data` is left empty.
+    pub async fn read_pattern(input: &SparseInput, pacer: &Pacer) -> Result<Self> {
+        if input.layout == Layout::Csc {
+            return Ok(Self { data: Vec::new(), ..Self::read(input, None, pacer).await? });
+        }
+        let indptr = input.read_indptr(pacer).await?;
+        let indices = input.indices.indices(input.columns, pacer).await?;
+        Ok(Self { columns: input.columns, indptr, indices, data: Vec::new() })
+    }
+
+    /// The indices of a row's entries.
+    #[inline]
+    pub fn indices_of(&self, row: usize) -> &[u32] {
+        &self.indices[self.row(row)]
     }
 
     /// A counting sort by row. It reads the input twice so as to hold only what was selected.
@@ -115,7 +131,7 @@ impl Csr {
 }
 
 impl SparseInput {
-    async fn read_indptr(&self, pacer: &Pacer) -> Result<Vec<u32>> {
+    pub(super) async fn read_indptr(&self, pacer: &Pacer) -> Result<Vec<u32>> {
         let (name, entries) = (&self.indptr.name, self.indices.rows);
         let (lines, line) = match self.layout {
             Layout::Csr => (self.rows, "rows"),

@@ -18,7 +18,6 @@ mod dims;
 mod flat;
 mod frame;
 pub(crate) mod goal;
-mod groups;
 mod index;
 pub(crate) mod leaves;
 mod network;
@@ -35,15 +34,13 @@ pub use backend::Backend;
 use cloud::Cloud;
 pub use cpu::Cpu;
 pub use frame::Metric;
-use groups::Groups;
-pub use groups::label_by_value;
 pub use index::Index;
 use writer::{OwnId, RowWriter};
 
 use crate::error::{Result, fail};
 use crate::graph::{MAX_EDGES, RowSink, too_many_edges};
 use crate::input::{Input, Selection, expect_rows};
-use crate::matrix::Labels;
+use crate::matrix::{Groups, Labels};
 use crate::memory;
 use crate::pace::Pacer;
 

@@ -27,6 +27,8 @@ extern "C" {
         columns: &[u32],
         out: &mut [f64],
     ) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, js_name = copy)]
+    fn copy_into(this: &JsDense, first: usize, floats: bool, out: &mut [u32]) -> bool;
 
     #[wasm_bindgen(typescript_type = "SparseInput")]
     pub type JsSparse;
@@ -58,6 +60,10 @@ impl Reader for JsDense {
             Selection::List(list) => *list,
         };
         out.is_empty() || self.read_into(first_row, rows, columns, out).is_ok()
+    }
+
+    fn copy(&self, first: usize, floats: bool, out: &mut [u32]) -> bool {
+        self.copy_into(first, floats, out)
     }
 }
 

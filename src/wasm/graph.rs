@@ -4,55 +4,36 @@ use wasm_bindgen::prelude::*;
 
 use super::arguments::{JsDense, JsSparse};
 use super::job::Job;
-use crate::error::{Error, Result};
+use super::results::JsResults;
+use crate::error::Result;
 use crate::graph::{self, Graph, Kernel, Symmetry};
 use crate::input::Input;
 use crate::pace::Pacer;
 
-/// Words copied out between two looks at the pacer.
-const CHUNK: usize = 1 << 18;
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(
-        typescript_type = "{ begin(length: number): void; append(words: Uint32Array): void }"
-    )]
-    pub type JsArrays;
-    #[wasm_bindgen(method, catch)]
-    fn begin(this: &JsArrays, length: usize) -> std::result::Result<(), JsValue>;
-    #[wasm_bindgen(method)]
-    fn append(this: &JsArrays, words: &[u32]);
-}
-
 /// Runs `transform`, and hands over the `indptr`, `indices` and `data` of its result.
 fn job(
     input: JsSparse,
-    out: JsArrays,
+    out: JsResults,
     transform: impl AsyncFnOnce(Graph, &Pacer) -> Result<Graph> + 'static,
 ) -> Job {
     Job::new(async move |pacer| {
         let Graph { indptr, indices, data, .. } =
             transform(Graph::read(&input.into(), None, pacer).await?, pacer).await?;
         for words in [&indptr[..], &indices, bytemuck::cast_slice(&data)] {
-            out.begin(words.len())
-                .map_err(|_| Error::TooLarge("the graph does not fit in memory".into()))?;
-            for words in words.chunks(CHUNK) {
-                out.append(words);
-                pacer.spend(4 * words.len()).await;
-            }
+            out.send(words, pacer).await?;
         }
         Ok(JsValue::NULL)
     })
 }
 
 #[wasm_bindgen]
-pub fn symmetrize(input: JsSparse, mutual: bool, out: JsArrays) -> Job {
+pub fn symmetrize(input: JsSparse, mutual: bool, out: JsResults) -> Job {
     let symmetry = if mutual { Symmetry::Mutual } else { Symmetry::Union };
     job(input, out, async move |graph, pacer| graph::symmetrize(graph, symmetry, pacer).await)
 }
 
 #[wasm_bindgen]
-pub fn reweight(input: JsSparse, kernel: &str, sigma: Option<f64>, out: JsArrays) -> Job {
+pub fn reweight(input: JsSparse, kernel: &str, sigma: Option<f64>, out: JsResults) -> Job {
     let kernel = match kernel {
         "row" => Kernel::Row,
         "gaussian" => Kernel::Gaussian(sigma),
@@ -64,7 +45,7 @@ pub fn reweight(input: JsSparse, kernel: &str, sigma: Option<f64>, out: JsArrays
 }
 
 #[wasm_bindgen]
-pub fn subgraph(input: JsSparse, ids: JsDense, out: JsArrays) -> Job {
+pub fn subgraph(input: JsSparse, ids: JsDense, out: JsResults) -> Job {
     job(input, out, async move |graph, pacer| {
         let ids = Input::from(ids).indices(graph.rows(), pacer).await?;
         graph::subgraph(&graph, &ids, pacer).await
@@ -73,7 +54,7 @@ pub fn subgraph(input: JsSparse, ids: JsDense, out: JsArrays) -> Job {
 
 /// Hands over the row of each edge in the place of `indptr`.
 #[wasm_bindgen(js_name = listEdges)]
-pub fn list_edges(input: JsSparse, out: JsArrays) -> Job {
+pub fn list_edges(input: JsSparse, out: JsResults) -> Job {
     job(input, out, async move |graph, pacer| {
         Ok(Graph { indptr: graph::edge_rows(&graph, pacer).await?, ..graph })
     })

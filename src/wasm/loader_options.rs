@@ -3,11 +3,11 @@
 use wasm_bindgen::prelude::*;
 
 use super::arguments::{JsDense, JsSparse};
-use crate::batch::{Field, LoaderOptions, Overflow, Population, Sampling, Tail, Transform};
+use super::field::JsField;
+use crate::batch::{LoaderOptions, Overflow, Population, Sampling, Tail};
 use crate::error::Result;
 use crate::graph::Order;
-use crate::input::Input;
-use crate::matrix::{Csr, Labels, SparseInput};
+use crate::matrix::{Csr, Field};
 use crate::pace::Pacer;
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -34,19 +34,6 @@ extern "C" {
     fn rank(this: &JsSampling) -> u32;
     #[wasm_bindgen(method, getter)]
     fn shards(this: &JsSampling) -> u32;
-
-    pub type JsField;
-    #[wasm_bindgen(method, getter)]
-    fn sparse(this: &JsField) -> Option<JsSparse>;
-    /// The matrix, or the codes of labels.
-    #[wasm_bindgen(method, getter)]
-    fn dense(this: &JsField) -> JsDense;
-    #[wasm_bindgen(method, getter)]
-    fn categories(this: &JsField) -> Option<usize>;
-    #[wasm_bindgen(method, getter)]
-    fn columns(this: &JsField) -> Option<JsDense>;
-    #[wasm_bindgen(method, getter)]
-    fn log1p(this: &JsField) -> bool;
 
     #[wasm_bindgen(typescript_type = "LoaderPlan")]
     pub type JsLoaderOptions;
@@ -83,30 +70,6 @@ impl JsSampling {
             },
             rank: self.rank(),
             shards: self.shards(),
-        }
-    }
-}
-
-impl JsField {
-    pub async fn read(&self, pacer: &Pacer) -> Result<Field> {
-        if let Some(categories) = self.categories() {
-            return Labels::read(&self.dense().into(), categories, pacer).await.map(Field::Labels);
-        }
-        let transform = if self.log1p() { Transform::Log1p } else { Transform::Identity };
-        if let Some(sparse) = self.sparse() {
-            let sparse: SparseInput = sparse.into();
-            let columns = self.read_columns(sparse.columns, pacer).await?;
-            return Field::sparse(&sparse, columns.as_deref(), transform, pacer).await;
-        }
-        let dense = Input::from(self.dense());
-        let columns = self.read_columns(dense.columns, pacer).await?;
-        Field::dense(&dense, columns.as_deref(), transform, pacer).await
-    }
-
-    async fn read_columns(&self, bound: usize, pacer: &Pacer) -> Result<Option<Vec<u32>>> {
-        match self.columns() {
-            Some(columns) => Input::from(columns).indices(bound, pacer).await.map(Some),
-            None => Ok(None),
         }
     }
 }

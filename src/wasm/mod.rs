@@ -9,6 +9,8 @@ mod arguments;
 mod arrays;
 #[cfg(feature = "core")]
 mod batch;
+#[cfg(any(feature = "core", feature = "gpu", feature = "stats"))]
+mod field;
 #[cfg(feature = "gpu")]
 mod gpu;
 #[cfg(feature = "graph")]
@@ -16,6 +18,8 @@ mod graph;
 mod job;
 #[cfg(any(feature = "core", feature = "gpu"))]
 mod loader_options;
+#[cfg(any(feature = "graph", feature = "stats"))]
+mod results;
 #[cfg(any(feature = "core", feature = "gpu"))]
 mod search;
 #[cfg(feature = "stats")]

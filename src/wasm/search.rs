@@ -5,10 +5,10 @@ use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
 use super::arguments::JsDense;
+use super::field::JsGroups;
 use super::job::Job;
 use crate::error::{Error, Result};
 use crate::graph::{RowSink, Rows};
-use crate::matrix::Labels;
 use crate::search::{self, Accuracy, Backend, GraphOptions, Index, Method, Metric, Reach, Report};
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -58,9 +58,7 @@ extern "C" {
     #[wasm_bindgen(method, getter, js_name = includeSelf)]
     fn include_self(this: &JsGraphPlan) -> bool;
     #[wasm_bindgen(method, getter)]
-    fn codes(this: &JsGraphPlan) -> Option<JsDense>;
-    #[wasm_bindgen(method, getter)]
-    fn categories(this: &JsGraphPlan) -> Option<usize>;
+    fn groups(this: &JsGraphPlan) -> Option<JsGroups>;
 }
 
 impl From<JsReach> for Reach {
@@ -107,12 +105,9 @@ fn describe(Report { method, recall }: Report) -> js_sys::Array {
 /// The job gives what [`describe`] makes.
 pub fn search_graph(backend: impl Backend + 'static, plan: JsGraphPlan, mut sink: JsSink) -> Job {
     Job::new(async move |pacer| {
-        let groups = match (plan.codes(), plan.categories()) {
-            (Some(codes), Some(categories)) => {
-                Some(Labels::read(&codes.into(), categories, pacer).await?)
-            }
-            (Some(values), None) => Some(search::label_by_value(&values.into(), pacer).await?),
-            (None, _) => None,
+        let groups = match plan.groups() {
+            Some(groups) => Some(groups.read(pacer).await?),
+            None => None,
         };
         let (metric, reach) = (metric(plan.cosine()), plan.reach().into());
         let options = GraphOptions { metric, reach, groups, include_self: plan.include_self() };

@@ -1,6 +1,7 @@
 use ndarray::Array2;
-use nhood::batch::{Field, Loader, LoaderOptions, Overflow, Population, Sampler, Sampling, Tail};
+use nhood::batch::{Loader, LoaderOptions, Overflow, Population, Sampler, Sampling, Tail};
 use nhood::graph::Order;
+use nhood::matrix::Field;
 use nhood::matrix::NONE;
 use nhood::pace::{Pacer, finish};
 use nhood::search::{GraphOptions, Reach};

@@ -1,8 +1,9 @@
 //! Each shader against its CPU twin. On whole numbers both are exact, so they must agree to the bit.
 
-use nhood::batch::{Field, Loader, LoaderOptions, Overflow, Population, Sampling, Tail};
+use nhood::batch::{Loader, LoaderOptions, Overflow, Population, Sampling, Tail};
 use nhood::gpu::{Gpu, GpuBatch, GpuLoader, Limits};
 use nhood::graph::{Collector, Order};
+use nhood::matrix::Field;
 use nhood::matrix::{Labels, NONE};
 use nhood::pace::Pacer;
 use nhood::search::{GraphOptions, Method, Reach, neighbor_graph};

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::batch::Field;
 use crate::error::{Result, fail};
 use crate::gpu::{Buffer, Gpu};
+use crate::matrix::Field;
 use crate::matrix::{Csr, Labels, NONE};
 use crate::memory;
 use crate::pace::Pacer;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::{Labels, NONE};
 use crate::error::{Number, Result, fail};
 use crate::input::Input;
-use crate::matrix::{Labels, NONE};
 use crate::memory;
 use crate::pace::Pacer;
 

@@ -1,0 +1,84 @@
+/** Statistics that give a row of features for each cell. */
+import * as check from "../check.js";
+import { NhoodError, reject } from "../errors.js";
+import { type Field, type FieldInput, fieldInput, fieldWords, sourceOf } from "../field.js";
+import { expectRows, type SparseInput, sparseInput } from "../inputs.js";
+import { TASK_KEYS, type Task } from "../task.js";
+import type { Sparse, Tensor } from "../types.js";
+import { graphBytes, run, squareGraph } from "./run.js";
+
+const REDUCTIONS = ["mean", "sum", "max", "variance"] as const;
+
+/** Under 2 GiB, which is the most that Chromium gives a typed array. */
+const MAX_VALUES = 500_000_000;
+
+/**
+ * Reduces the rows of each cell's neighbours to one: [cells, F], without building [cells, K, F]. The
+ * mean of labels is niche composition. A cell with no neighbours gets 0.
+ */
+export async function aggregate(
+  graph: Sparse,
+  field: Field,
+  options: Task & {
+    /** Default "mean". The variance is that of the population. */
+    reduce?: (typeof REDUCTIONS)[number];
+    /** Default false: every edge counts once. If true, the graph's values are weights. */
+    weighted?: boolean;
+  } = {},
+): Promise<Tensor> {
+  const edges = sparseInput("graph", graph);
+  const { input, shape, bytes } = planField(edges, field);
+  const given = check.options("options", options, ["reduce", "weighted", ...TASK_KEYS]);
+  const reduce = check.choice("reduce", given.reduce, REDUCTIONS);
+  const weighted = check.flag("weighted", given.weighted);
+  const { next } = await run({ what: "the graph and the field", bytes }, given, (wasm, out) =>
+    wasm.aggregate(edges, input, reduce, weighted, out),
+  );
+  return { data: new Float32Array(next()), shape };
+}
+
+/**
+ * Repeats x <- (1 - restart) * rowNormalised(graph) * x + restart * x0, from x0 = `field`. The graph's
+ * values are weights, so give it connectivities, not distances. The result's `steps` is how many ran.
+ */
+export async function diffuse(
+  graph: Sparse,
+  field: Field,
+  options: Task & {
+    /** The most to run. */
+    steps: number;
+    /** From 0, the default, to 1. */
+    restart?: number;
+    /** Stops after a step whose largest change is under this. Default 0: never. */
+    tolerance?: number;
+  },
+): Promise<Tensor & { steps: number }> {
+  const edges = squareGraph(graph);
+  const { input, shape, bytes } = planField(edges, field);
+  const given = check.options("options", options, ["steps", "restart", "tolerance", ...TASK_KEYS]);
+  const { restart = 0, tolerance = 0 } = given;
+  const steps = check.integer("steps", given.steps, 0);
+  if (!(typeof restart === "number" && restart >= 0 && restart <= 1)) {
+    reject("restart", restart, "a number from 0 to 1");
+  }
+  const limit = check.distance("tolerance", tolerance);
+  const need = { what: "the diffusion", bytes: bytes + 8 * edges.rows * input.width };
+  const { value, next } = await run<number>(need, given, (wasm, out) =>
+    wasm.diffuse(edges, input, steps, restart, limit, out),
+  );
+  return { data: new Float32Array(next()), shape, steps: value };
+}
+
+function planField(
+  graph: SparseInput,
+  field: unknown,
+): { input: FieldInput; shape: number[]; bytes: number } {
+  const input = fieldInput("field", field);
+  expectRows(sourceOf(input), graph.columns, "column of the graph");
+  const shape = [graph.rows, input.width];
+  if (graph.rows * input.width > MAX_VALUES) {
+    const message = `the result would have shape [${shape.join(", ")}]; expected at most ${MAX_VALUES} values, so choose fewer columns of the field`;
+    throw new NhoodError("TOO_LARGE", message);
+  }
+  return { input, shape, bytes: graphBytes(graph) + 4 * fieldWords(input) };
+}

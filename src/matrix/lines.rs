@@ -1,0 +1,61 @@
+//! Streaming a sparse matrix that is never held, at the precision that it came in.
+
+use super::{Layout, NONE, SparseInput};
+use crate::error::Result;
+use crate::input::{Input, Selection, to_index};
+use crate::memory;
+use crate::pace::Pacer;
+
+/// Entries read at once.
+const CHUNK: usize = 4096;
+
+impl SparseInput {
+    /// Calls `visit` with each stored line (a row of CSR, a column of CSC) and its entries, as
+    /// `(index, value)`. Repeated entries have been added up. Progress goes by entries, to `until`.
+    pub async fn for_each_line(
+        &self,
+        until: f64,
+        pacer: &Pacer,
+        mut visit: impl AsyncFnMut(usize, &[(u32, f64)]) -> Result<()>,
+    ) -> Result<()> {
+        let indptr = self.read_indptr(pacer).await?;
+        let bound = if self.layout == Layout::Csr { self.columns } else { self.rows };
+        // Where each index was last put in `line`.
+        let mut places = memory::filled(bound, NONE, &self.name, pacer).await?;
+        let mut line: Vec<(u32, f64)> = memory::with_capacity(bound, &self.name)?;
+        let (mut indices, mut values, mut window) = (vec![0.0; CHUNK], vec![0.0; CHUNK], 0..0);
+        pacer.stage(self.indices.rows, until);
+        for (number, ends) in indptr.windows(2).enumerate() {
+            let (mut at, end) = (ends[0] as usize, ends[1] as usize);
+            line.clear();
+            while at < end {
+                if at == window.end {
+                    window = at..self.indices.rows.min(at + CHUNK);
+                    let read = |input: &Input, out: &mut [f64]| {
+                        let entries = Selection::Range(window.clone());
+                        input.read(&entries, &Selection::Range(0..1), &mut out[..window.len()])
+                    };
+                    read(&self.indices, &mut indices)?;
+                    read(&self.data, &mut values)?;
+                    pacer.advance(window.len());
+                    pacer.spend(8 * CHUNK).await;
+                }
+                let part = at - window.start..end.min(window.end) - window.start;
+                for (&index, &value) in indices[part.clone()].iter().zip(&values[part]) {
+                    let index = to_index(index, bound, &self.indices.name, at)?;
+                    let place = &mut places[index as usize];
+                    match line.get_mut(*place as usize) {
+                        Some(earlier) if earlier.0 == index => earlier.1 += value,
+                        _ => {
+                            *place = line.len() as u32;
+                            line.push((index, value));
+                        }
+                    }
+                    at += 1;
+                }
+            }
+            visit(number, &line).await?;
+        }
+        Ok(())
+    }
+}
