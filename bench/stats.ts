@@ -49,8 +49,11 @@ export const statsWorkloads: Workload[] = [
         const graph = await knnGraph(await cells.coordinates(), { k: 6, groups });
         const x = (await cells.matrix()) as Sparse as Graph;
         const arrays = { xData: x.data, xIndices: x.indices, xIndptr: x.indptr };
-        return problem(graph, (await cells.column("Cell_class")) as Labels, arrays, (answer, first) =>
-          assertClose(answer.couplings, first.couplings, 1e-6, 1e-7),
+        return problem(
+          graph,
+          (await cells.column("Cell_class")) as Labels,
+          arrays,
+          (answer, first) => assertClose(answer.couplings, first.couplings, 1e-6, 1e-7),
         );
       }),
   },

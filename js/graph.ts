@@ -82,9 +82,7 @@ async function run(
   });
   const out = new Results();
   await new Progress().run(kernel, () => start(kernel.exports, out)).finally(release);
-  return out.buffers.map(
-    (buffer, at) => new (at < 2 ? Int32Array : Float32Array)(buffer),
-  ) as Parts;
+  return out.buffers.map((buffer, at) => new (at < 2 ? Int32Array : Float32Array)(buffer)) as Parts;
 }
 
 function toGraph(

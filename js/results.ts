@@ -15,9 +15,16 @@ export class Results {
 
   /** `words` holds these rows of a matrix, end to end. */
   writeRows(rows: Uint32Array, words: Uint32Array): void {
-    const width = words.length / rows.length;
+    const [to, width] = [this.#words, words.length / rows.length];
+    // Touching each cache line first, in a loop this short, lets the misses overlap.
     for (let at = 0; at < rows.length; at++) {
-      this.#words.set(words.subarray(at * width, (at + 1) * width), (rows[at] as number) * width);
+      const start = (rows[at] as number) * width;
+      for (let column = width - 1; column > 0; column -= 16) to[start + column] = 0;
+      to[start] = 0;
+    }
+    for (let at = 0, from = 0; at < rows.length; at++) {
+      const start = (rows[at] as number) * width;
+      for (let column = 0; column < width; column++) to[start + column] = words[from++] as number;
     }
   }
 }

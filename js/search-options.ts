@@ -103,4 +103,3 @@ export function planGraph(kind: SearchKind, points: DenseInput, given: check.Fie
     groups: groupsInput(given.groups),
   };
 }
-

@@ -1,21 +1,14 @@
 //! Copying rows of a dense matrix: the inner loop of a typical batch.
 
-use std::hint::black_box;
-
-use crate::matrix::NONE;
+use crate::matrix::{NONE, request_lines};
 use crate::simd::Quad;
-
-/// A smaller matrix stays in cache, and asking ahead for its lines is wasted work.
-const CACHED_BYTES: usize = 4 << 20;
 
 /// Floats in a cache line.
 const LINE: usize = 16;
 
 /// Writes the row of each id to `out`, and zeros for [`NONE`].
 pub fn copy_rows(values: &[f32], width: usize, ids: &[u32], out: &mut [f32]) {
-    if size_of_val(values) > CACHED_BYTES {
-        request_lines(values, width, ids);
-    }
+    request_lines(values, width, ids);
     match width {
         ..4 => copy_narrow(values, width, ids, out),
         4..LINE => copy_wide::<4, 4>(values, width, ids, out),
@@ -25,22 +18,6 @@ pub fn copy_rows(values: &[f32], width: usize, ids: &[u32], out: &mut [f32]) {
             _ => copy_wide::<LINE, LINE>(values, width, ids, out),
         },
     }
-}
-
-/// Rows lie all over a large matrix, so the time goes in waiting for memory, and wasm has no
-/// prefetch. This loads one value from each cache line instead. It is short enough for the CPU to
-/// have dozens of misses in flight, which the copy is not.
-#[inline(never)]
-fn request_lines(values: &[f32], width: usize, ids: &[u32]) {
-    let mut touched = 0;
-    for &id in ids.iter().filter(|&&id| id != NONE) {
-        let row = &values[id as usize * width..][..width];
-        touched ^= row
-            .iter()
-            .step_by(LINE)
-            .fold(row[width - 1].to_bits(), |all, value| all ^ value.to_bits());
-    }
-    black_box(touched);
 }
 
 #[inline(never)]

@@ -1,7 +1,8 @@
 //! An order of the cells in which those that share neighbours come together.
 //!
 //! Work over a whole graph reads each cell's features once for each edge to it. Files seldom list
-//! cells by position, and then every one of those reads misses the cache. Breadth first, few do.
+//! cells by position, and then every one of those reads misses the cache. In compact
+//! patches, each grown breadth first, few do.
 
 use std::hint::black_box;
 
@@ -15,6 +16,9 @@ const NEAR_BYTES: usize = 4 << 20;
 
 /// Rows looked at to decide, and the edges of each.
 const SAMPLE: (usize, usize) = (256, 32);
+
+/// Cells grown from one seed. Their features should fit the L2 cache, and their pages the TLB.
+const PATCH: usize = 1024;
 
 /// Rows whose cache misses overlap.
 const STAGE: usize = 64;
@@ -30,9 +34,10 @@ pub async fn local_order(graph: &Graph, row_bytes: usize, pacer: &Pacer) -> Resu
     // The spare place takes the write for a cell that turns out to be listed already.
     let mut order = memory::filled(cells + 1, 0, "graph", pacer).await?;
     let mut listed = memory::filled(cells, false, "graph", pacer).await?;
-    let (mut expanded, mut len, mut seed) = (0, 0, 0);
+    let (mut expanded, mut len, mut seed, mut patch) = (0, 0, 0, 0);
     while len < cells {
-        if expanded == len {
+        if expanded == len || len - patch >= PATCH {
+            (expanded, patch) = (len, len);
             seed += listed[seed..].iter().take_while(|&&listed| listed).count();
             (order[len], listed[seed]) = (seed as u32, true);
             len += 1;

@@ -3,11 +3,13 @@
 mod field;
 mod groups;
 mod lines;
+mod request;
 mod sparse;
 
 pub use field::{Field, Transform};
 pub use groups::{Groups, label_by_value};
 use ndarray::Array2;
+pub use request::request_lines;
 pub use sparse::{Csr, Layout, SparseInput};
 
 use crate::error::Result;

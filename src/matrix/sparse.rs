@@ -131,7 +131,7 @@ impl Csr {
 }
 
 impl SparseInput {
-    pub(super) async fn read_indptr(&self, pacer: &Pacer) -> Result<Vec<u32>> {
+    pub async fn read_indptr(&self, pacer: &Pacer) -> Result<Vec<u32>> {
         let (name, entries) = (&self.indptr.name, self.indices.rows);
         let (lines, line) = match self.layout {
             Layout::Csr => (self.rows, "rows"),

@@ -3,12 +3,18 @@
 use super::reduce::{Reduce, Reducer};
 use crate::error::Result;
 use crate::graph::{self, Graph};
-use crate::matrix::Field;
+use crate::matrix::{Field, request_lines};
 use crate::memory;
 use crate::pace::Pacer;
 
 /// Values in a block of finished rows, which should stay in cache until it is handed over.
-const BLOCK: usize = 8192;
+pub(super) const BLOCK: usize = 8192;
+
+/// Cells whose cache misses overlap.
+const STAGE: usize = 32;
+
+/// About as many rows as stay in the L2 cache.
+const RECENT: usize = 4096;
 
 /// Gives `accept` some cells and their rows of the result, until each has come once. So the result
 /// is never held here. A `graph` with no `data` is unweighted.
@@ -19,21 +25,31 @@ pub async fn aggregate(
     pacer: &Pacer,
     mut accept: impl FnMut(&[u32], &[f32]),
 ) -> Result<()> {
-    if !graph.data.is_empty() {
-        match reduce {
-            Reduce::Mean | Reduce::Variance => graph::normalize_rows(&mut graph, pacer).await?,
-            Reduce::Sum | Reduce::Max => _ = graph::check_weights(&graph, f32::MIN, pacer).await?,
-        }
-    }
+    prepare_weights(&mut graph, reduce, pacer).await?;
     let mut sweep = Sweep::new(&graph, reduce, field.width(), pacer).await?;
     pacer.stage(graph.rows(), 1.0);
     sweep.run(field, pacer, &mut |cells, rows| accept(cells, rows)).await;
     Ok(())
 }
 
+/// Checks the weights, if there are any, and brings them into the form that [`Reducer`] needs.
+pub(super) async fn prepare_weights(
+    graph: &mut Graph,
+    reduce: Reduce,
+    pacer: &Pacer,
+) -> Result<()> {
+    match reduce {
+        _ if graph.data.is_empty() => Ok(()),
+        Reduce::Mean | Reduce::Variance => graph::normalize_rows(graph, pacer).await,
+        Reduce::Sum | Reduce::Max => graph::check_weights(graph, f32::MIN, pacer).await.map(drop),
+    }
+}
+
 /// A pass over all cells, in an order that suits the cache.
 pub(super) struct Sweep<'a> {
-    reducer: Reducer<'a>,
+    graph: &'a Graph,
+    reducer: Reducer,
+    lookahead: Lookahead,
     order: Vec<u32>,
     block: Vec<f32>,
     width: usize,
@@ -47,7 +63,9 @@ impl<'a> Sweep<'a> {
         pacer: &Pacer,
     ) -> Result<Self> {
         Ok(Self {
-            reducer: Reducer::new(graph, reduce, width, pacer).await?,
+            graph,
+            reducer: Reducer::new(reduce, width, pacer).await?,
+            lookahead: Lookahead { recent: Box::new([0; _]), wanted: Box::new([0; _]) },
             order: graph::local_order(graph, 4 * width, pacer).await?,
             block: memory::filled(BLOCK.max(width), 0.0, "field", pacer).await?,
             width,
@@ -64,10 +82,40 @@ impl<'a> Sweep<'a> {
         let Some(rows) = self.block.len().checked_div(self.width) else { return };
         for cells in self.order.chunks(rows) {
             let block = &mut self.block[..cells.len() * self.width];
-            self.reducer.reduce(field, cells, block, pacer).await;
+            self.graph.request_rows(cells);
+            for (cells, rows) in cells.chunks(STAGE).zip(block.chunks_mut(STAGE * self.width)) {
+                self.lookahead.request(self.graph, field, cells);
+                self.reducer.reduce(self.graph, field, cells, rows, pacer).await;
+            }
             accept(cells, block);
             pacer.advance(cells.len());
             pacer.spend(4 * block.len()).await;
         }
+    }
+}
+
+/// Asks ahead for the dense rows that cells will need. It leaves out those asked for lately: between
+/// loads that hit, too few misses would be in flight.
+struct Lookahead {
+    /// Each id has one place, by its low bits.
+    recent: Box<[u32; RECENT]>,
+    wanted: Box<[u32; RECENT]>,
+}
+
+impl Lookahead {
+    #[inline(never)]
+    fn request(&mut self, graph: &Graph, field: &Field, cells: &[u32]) {
+        let Field::Dense(matrix) = field else { return };
+        let mut count = 0;
+        for &cell in cells {
+            for &id in graph.indices_of(cell as usize) {
+                self.wanted[count % RECENT] = id;
+                count += usize::from(
+                    std::mem::replace(&mut self.recent[id as usize % RECENT], id) != id,
+                );
+            }
+        }
+        let wanted = &self.wanted[..count.min(RECENT)];
+        request_lines(matrix.as_slice().expect("standard layout"), matrix.ncols(), wanted);
     }
 }

@@ -1,11 +1,11 @@
 //! The sum of some rows of a dense matrix: the inner loop of a typical aggregation.
 
-use std::hint::black_box;
+use std::ops::Range;
 
 use crate::simd::Quad;
 
-/// Floats in a cache line.
-const LINE: usize = 16;
+/// The most quads of sums that stay in registers.
+const STRIP: usize = 13;
 
 /// The most rows to add up in `f32`. Their rounding errors then stay under 1e-5 of the largest sum.
 pub const MAX_ROWS: usize = 128;
@@ -38,61 +38,51 @@ impl DenseRows<'_> {
         }
     }
 
-    #[inline(never)]
     fn strips(
         &self,
         terms: impl Iterator<Item = (u32, impl Weigh)> + Clone,
         divisor: f32,
         out: &mut [f32],
     ) {
-        let mut start = 0;
-        while start < self.width {
-            let terms = terms.clone();
-            // A last strip that is too long overlaps the one before.
-            start = match self.width - start {
-                21.. if self.width >= 32 => self.strip::<32>(start, terms, divisor, out),
-                17.. if self.width >= 20 => self.strip::<20>(start, terms, divisor, out),
-                9.. if self.width >= 16 => self.strip::<16>(start, terms, divisor, out),
-                5.. if self.width >= 8 => self.strip::<8>(start, terms, divisor, out),
-                _ => self.strip::<4>(start, terms, divisor, out),
-            };
+        for start in (0..self.width).step_by(4 * STRIP) {
+            let (end, terms) = (self.width.min(start + 4 * STRIP), terms.clone());
+            let columns = start.min(end - 4)..end;
+            macro_rules! dispatch {
+                ($($quads:literal)+) => {
+                    match columns.len().div_ceil(4) {
+                        $($quads => self.strip::<$quads>(columns, terms, divisor, out),)+
+                        _ => self.strip::<STRIP>(columns, terms, divisor, out),
+                    }
+                };
+            }
+            dispatch!(1 2 3 4 5 6 7 8 9 10 11 12);
         }
     }
 
-    /// Gives the column after the strip.
-    #[inline(always)]
-    fn strip<const N: usize>(
+    /// The last quad may overlap the one before.
+    #[inline(never)]
+    fn strip<const QUADS: usize>(
         &self,
-        start: usize,
+        columns: Range<usize>,
         terms: impl Iterator<Item = (u32, impl Weigh)>,
         divisor: f32,
         out: &mut [f32],
-    ) -> usize {
-        let start = start.min(self.width - N);
-        let mut sums = [Quad::splat(0.0); 8];
+    ) {
+        let len = columns.len();
+        // Lets the compiler drop the checks within a row.
+        assert!(len >= 4 && len > 4 * (QUADS - 1) && len <= 4 * QUADS);
+        let offset = |quad: usize| if quad + 1 < QUADS { 4 * quad } else { len - 4 };
+        let mut sums = [Quad::splat(0.0); QUADS];
         for (id, weigh) in terms {
-            let values = &self.values[id as usize * self.width + start..][..N];
-            for quad in 0..N / 4 {
-                sums[quad] = sums[quad] + weigh(Quad::load(&values[4 * quad..]));
+            let values = &self.values[id as usize * self.width + columns.start..][..len];
+            for (quad, sum) in sums.iter_mut().enumerate() {
+                *sum = *sum + weigh(Quad::load(&values[offset(quad)..]));
             }
         }
-        let out = &mut out[start..][..N];
-        for quad in 0..N / 4 {
-            (sums[quad] / Quad::splat(divisor)).store(&mut out[4 * quad..]);
+        let out = &mut out[columns];
+        for (quad, sum) in sums.into_iter().enumerate() {
+            (sum / Quad::splat(divisor)).store(&mut out[offset(quad)..]);
         }
-        start + N
-    }
-
-    /// Brings rows into cache, with many misses in flight. Wasm has no prefetch.
-    #[inline(never)]
-    pub fn request(&self, ids: &[u32]) {
-        let mut touched = 0;
-        for &id in ids {
-            let row = &self.values[id as usize * self.width..][..self.width];
-            let last = row[self.width - 1].to_bits();
-            touched ^= row.iter().step_by(LINE).fold(last, |all, value| all ^ value.to_bits());
-        }
-        black_box(touched);
     }
 }
 

@@ -9,9 +9,11 @@ mod enrichment;
 mod ncem;
 mod reduce;
 mod significance;
+mod window;
 
 pub use aggregate::aggregate;
 pub use diffuse::{Diffusion, diffuse};
 pub use enrichment::{Enrichment, Shuffles, enrichment};
 pub use ncem::{Expression, Ncem, fit_ncem};
 pub use reduce::Reduce;
+pub use window::try_aggregate;

@@ -27,28 +27,29 @@ struct Column {
 
 /// A graph with no `data` has weights of 1. Otherwise, for a mean or a variance, each row's weights
 /// must sum to 1 or all be 0.
-pub struct Reducer<'a> {
-    graph: &'a Graph,
+pub struct Reducer {
     reduce: Reduce,
     sums: Vec<f64>,
     columns: Vec<Column>,
 }
 
-impl<'a> Reducer<'a> {
-    pub async fn new(
-        graph: &'a Graph,
-        reduce: Reduce,
-        width: usize,
-        pacer: &Pacer,
-    ) -> Result<Self> {
+impl Reducer {
+    pub async fn new(reduce: Reduce, width: usize, pacer: &Pacer) -> Result<Self> {
         let sums = memory::filled(width, 0.0, "field", pacer).await?;
         let columns = memory::filled(width, Column::default(), "field", pacer).await?;
-        Ok(Self { graph, reduce, sums, columns })
+        Ok(Self { reduce, sums, columns })
     }
 
     /// Fills a row of `out` for each of `cells`.
-    pub async fn reduce(&mut self, field: &Field, cells: &[u32], out: &mut [f32], pacer: &Pacer) {
-        let (graph, width) = (self.graph, field.width());
+    pub async fn reduce(
+        &mut self,
+        graph: &Graph,
+        field: &Field,
+        cells: &[u32],
+        out: &mut [f32],
+        pacer: &Pacer,
+    ) {
+        let width = field.width();
         let dense = match field {
             Field::Dense(matrix)
                 if width >= 4 && matches!(self.reduce, Reduce::Mean | Reduce::Sum) =>
@@ -57,7 +58,6 @@ impl<'a> Reducer<'a> {
             }
             _ => None,
         };
-        graph.request_rows(cells);
         for (&cell, out) in cells.iter().zip(out.chunks_exact_mut(width)) {
             let edges = graph.row(cell as usize);
             let (ids, weights) = (&graph.indices[edges.clone()], graph.data.get(edges));

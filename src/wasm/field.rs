@@ -26,6 +26,8 @@ extern "C" {
     fn columns(this: &JsField) -> Option<JsDense>;
     #[wasm_bindgen(method, getter)]
     fn log1p(this: &JsField) -> bool;
+    #[wasm_bindgen(method, getter)]
+    pub fn width(this: &JsField) -> usize;
 
     #[wasm_bindgen(typescript_type = "GroupsInput")]
     pub type JsGroups;
@@ -36,6 +38,13 @@ extern "C" {
 }
 
 impl JsField {
+    /// The matrix, if the field is a dense one as it stands.
+    #[cfg(feature = "stats")]
+    pub fn plain(&self) -> Option<Input> {
+        let changed = self.categories().is_some() || self.columns().is_some() || self.log1p();
+        (!changed && self.sparse().is_none()).then(|| self.dense().into())
+    }
+
     pub async fn read(&self, pacer: &Pacer) -> Result<Field> {
         if let Some(categories) = self.categories() {
             return Labels::read(&self.dense().into(), categories, pacer).await.map(Field::Labels);

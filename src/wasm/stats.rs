@@ -9,6 +9,7 @@ use super::job::Job;
 use super::results::JsResults;
 use crate::error::Result;
 use crate::graph::Graph;
+use crate::matrix::SparseInput;
 use crate::pace::Pacer;
 use crate::stats::{self, Diffusion, Expression, Reduce, Shuffles};
 
@@ -27,18 +28,25 @@ pub fn aggregate(
         _ => Reduce::Mean,
     };
     Job::new(async move |pacer| {
+        let (graph, width) = (SparseInput::from(graph), field.width());
+        out.begin(graph.rows * width)?;
+        let write =
+            |first: usize, rows: &[f32]| out.write(first * width, bytemuck::cast_slice(rows));
+        if let Some(plain) = field.plain()
+            && stats::try_aggregate(&graph, &plain, (reduce, weighted), pacer, write).await?
+        {
+            return Ok(JsValue::NULL);
+        }
         let graph = match weighted {
-            true => Graph::read(&graph.into(), None, pacer).await?,
-            false => Graph::read_pattern(&graph.into(), pacer).await?,
+            true => Graph::read(&graph, None, pacer).await?,
+            false => Graph::read_pattern(&graph, pacer).await?,
         };
         let field = field.read(pacer).await?;
-        out.begin(graph.rows() * field.width())?;
         stats::aggregate(graph, &field, reduce, pacer, |cells, rows| {
-            let words = bytemuck::cast_slice(rows);
             if cells.windows(2).all(|pair| pair[0] + 1 == pair[1]) {
-                out.write(cells[0] as usize * field.width(), words);
+                write(cells[0] as usize, rows);
             } else {
-                out.write_rows(cells, words);
+                out.write_rows(cells, bytemuck::cast_slice(rows));
             }
         })
         .await?;

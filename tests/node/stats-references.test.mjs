@@ -24,13 +24,29 @@ test("small fits, most of them rank deficient, are numpy's and statsmodels'", as
   for (const [at, { rows, codes, types, x, ...expected }] of cases.entries()) {
     const graph = csr(rows.map((ids) => ids.map((id) => [id, 0])));
     // Each value is stored as two halves, which must add up before they are squared.
-    const entries = x.map((row) => [0, 1].flatMap(() => [...row.entries()].filter(([, value]) => value !== 0)));
+    const entries = x.map((row) =>
+      [0, 1].flatMap(() => [...row.entries()].filter(([, value]) => value !== 0)),
+    );
     const halves = (form) => {
-      const places = form(entries.map((row, cell) => row.map(([gene]) => [gene, 4 * cell + gene])), 4);
-      return { ...places, data: Float64Array.from(places.data, (place) => x[place >> 2][place & 3] / 2) };
+      const places = form(
+        entries.map((row, cell) => row.map(([gene]) => [gene, 4 * cell + gene])),
+        4,
+      );
+      return {
+        ...places,
+        data: Float64Array.from(places.data, (place) => x[place >> 2][place & 3] / 2),
+      };
     };
-    for (const expression of [matrix(x.length, 4, (cell, gene) => x[cell][gene], Float64Array), halves(csr), halves(csc)]) {
-      assertFit(await fitNcem(graph, labelsOf(codes, types), expression), (part) => expected[part], `case ${at}`);
+    for (const expression of [
+      matrix(x.length, 4, (cell, gene) => x[cell][gene], Float64Array),
+      halves(csr),
+      halves(csc),
+    ]) {
+      assertFit(
+        await fitNcem(graph, labelsOf(codes, types), expression),
+        (part) => expected[part],
+        `case ${at}`,
+      );
     }
   }
 });

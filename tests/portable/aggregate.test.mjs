@@ -2,7 +2,17 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { knnGraph, radiusGraph } from "nhood";
 import { aggregate, diffuse } from "nhood/stats";
-import { csc, csr, line, matrix, random, range, rejects, rowOf, uniform } from "../support/data.mjs";
+import {
+  csc,
+  csr,
+  line,
+  matrix,
+  random,
+  range,
+  rejects,
+  rowOf,
+  uniform,
+} from "../support/data.mjs";
 import { aggregateOracle, assertClose, labelsOf } from "../support/stats.mjs";
 
 function randomGraph({ below, pick, next }, rows, columns, least = 0) {
@@ -21,7 +31,9 @@ function randomField({ below, pick, next }, cells) {
     return { field: labelsOf(codes, width), values, width };
   }
   if (form === "csr" || form === "csc") {
-    const entries = range(cells).map(() => range(below(width)).map(() => [below(width), below(9) - 5]));
+    const entries = range(cells).map(() =>
+      range(below(width)).map(() => [below(width), below(9) - 5]),
+    );
     const values = entries.map((row) => {
       const dense = Array(width).fill(0);
       for (const [column, value] of row) dense[column] += value;
@@ -30,7 +42,12 @@ function randomField({ below, pick, next }, cells) {
     return { field: (form === "csr" ? csr : csc)(entries, width), values, width };
   }
   const values = range(cells).map(() => range(width).map(() => Math.fround(4 * next() - 0.9)));
-  const source = matrix(cells, width, (row, at) => values[row][at], pick(Float32Array, Float64Array));
+  const source = matrix(
+    cells,
+    width,
+    (row, at) => values[row][at],
+    pick(Float32Array, Float64Array),
+  );
   if (form === "dense") return { field: source, values, width };
   const columns = range(width && 5).map(() => below(width));
   const logs = values.map((row) => columns.map((at) => Math.log1p(row[at])));
@@ -61,11 +78,22 @@ test("a cell with no neighbours gets 0", async () => {
 });
 
 test("NaN passes through to the neighbours alone", async () => {
-  const graph = csr([[[1, 1], [2, 1], [0, 1]], [[1, 1]], [[2, 1]]]);
+  const graph = csr([
+    [
+      [1, 1],
+      [2, 1],
+      [0, 1],
+    ],
+    [[1, 1]],
+    [[2, 1]],
+  ]);
   const field = matrix(3, 5, (row, column) => (row === 2 && column === 4 ? Number.NaN : 1));
   for (const reduce of ["mean", "sum", "max", "variance"]) {
     const { data } = await aggregate(graph, field, { reduce });
-    assert.deepEqual(range(15).filter((at) => Number.isNaN(data[at])), [4, 14]);
+    assert.deepEqual(
+      range(15).filter((at) => Number.isNaN(data[at])),
+      [4, 14],
+    );
   }
 });
 
@@ -78,7 +106,7 @@ test("large means and long rows cost no precision", async () => {
   assert.equal((await aggregate(hub, field, { reduce: "variance" })).data[3], 0.25);
 });
 
-test("cells in no spatial order, which are visited breadth first, get their own rows", async () => {
+test("cells in no spatial order, which are visited in patches, get their own rows", async () => {
   const [cells, width] = [60_000, 130];
   const [graph, field] = [await knnGraph(uniform(cells, 2), { k: 5 }), uniform(cells, width, 2)];
   const [mean, walked] = [await aggregate(graph, field), await diffuse(graph, field, { steps: 1 })];
@@ -86,8 +114,39 @@ test("cells in no spatial order, which are visited breadth first, get their own 
     const [column, weights] = [cell % width, rowOf(graph, cell, "data")];
     const values = rowOf(graph, cell).map((id) => [field.data[id * width + column]]);
     const edges = [weights.map((weight, slot) => [slot, weight])];
-    const expected = [false, true].map((weighted) => aggregateOracle(edges, values, 1, { weighted })[0][0]);
-    assertClose([mean, walked].map(({ data }) => data[cell * width + column]), expected, 1e-5, 0);
+    const expected = [false, true].map(
+      (weighted) => aggregateOracle(edges, values, 1, { weighted })[0][0],
+    );
+    assertClose(
+      [mean, walked].map(({ data }) => data[cell * width + column]),
+      expected,
+      1e-5,
+      0,
+    );
+  }
+});
+
+test("cells listed by position, which are streamed through a window, get their own rows", async () => {
+  const [cells, width, { below }] = [300_007, 5, random(1)];
+  const field = matrix(cells, width, (row, column) => (row * 7 + column) % 1000);
+  const indptr = new Int32Array(cells + 1).map((_, row) => 2 * row);
+  const data = new Float32Array(2 * cells).map((_, at) => 1 + (at % 2));
+  // Past `lostAt`, neighbours are anywhere, and the window has to give up halfway.
+  for (const lostAt of [cells, 200_000]) {
+    const indices = new Int32Array(2 * cells).map((_, at) => {
+      const anywhere = at >= 2 * lostAt || below(100) === 0;
+      return anywhere ? below(cells) : Math.min(cells - 1, (at >> 1) + below(3000));
+    });
+    const graph = { indptr, indices, data, shape: [cells, cells] };
+    const expected = matrix(cells, width, (row, column) => {
+      const [first, second] = [0, 1].map(
+        (slot) => field.data[indices[2 * row + slot] * width + column],
+      );
+      return (first + 2 * second) / 3;
+    });
+    assertClose((await aggregate(graph, field, { weighted: true })).data, expected.data, 1e-6, 0);
+    indices[500_001] = cells;
+    await rejects(aggregate(graph, field), "OUT_OF_RANGE", /graph.indices\[500001\] is 300007/);
   }
 });
 
@@ -96,7 +155,10 @@ test("diffusion is the oracle's, and stops when it has settled", async () => {
   for (const seed of range(150)) {
     const dice = random(seed);
     const cells = dice.below(20);
-    const [graph, { field, values, width }] = [randomGraph(dice, cells, cells), randomField(dice, cells)];
+    const [graph, { field, values, width }] = [
+      randomGraph(dice, cells, cells),
+      randomField(dice, cells),
+    ];
     const [restart, tolerance] = [dice.pick(0, 0.25, 1), dice.pick(0, 0.0173)];
     const most = dice.pick(0, 1, 2, 15);
     let [x, steps] = [values, 0];
@@ -105,7 +167,8 @@ test("diffusion is the oracle's, and stops when it has settled", async () => {
         row.map((value, at) => (1 - restart) * value + restart * values[cell][at]),
       );
       const before = x.flat();
-      settled = tolerance > 0 && next.flat().every((value, at) => Math.abs(value - before[at]) < tolerance);
+      settled =
+        tolerance > 0 && next.flat().every((value, at) => Math.abs(value - before[at]) < tolerance);
       x = next;
     }
     const result = await diffuse(csr(graph), field, { steps: most, restart, tolerance });
@@ -118,7 +181,11 @@ test("diffusion is the oracle's, and stops when it has settled", async () => {
 
 test("bad arguments are named", async () => {
   const [graph, field] = [csr([[[1, -1]], [[0, 1]]]), line([1, 2])];
-  await rejects(aggregate(graph, line([1, 2, 3])), "INVALID_ARGUMENT", /field has 3 rows; expected 2/);
+  await rejects(
+    aggregate(graph, line([1, 2, 3])),
+    "INVALID_ARGUMENT",
+    /field has 3 rows; expected 2/,
+  );
   await rejects(aggregate(graph, field, { reduce: "min" }), "INVALID_ARGUMENT", /reduce is "min"/);
   await rejects(aggregate(graph, field, { weights: true }), "INVALID_ARGUMENT", /unknown key/);
   await rejects(aggregate(graph, field, { weighted: true }), "OUT_OF_RANGE", /-1 in row 0/);
@@ -126,10 +193,18 @@ test("bad arguments are named", async () => {
   const broken = { ...graph, indices: Int32Array.of(1, -1) };
   await rejects(aggregate(broken, field), "OUT_OF_RANGE", /graph.indices\[1\] is -1/);
   const unweighable = csr([[[1, Number.NaN]], []]);
-  await rejects(aggregate(unweighable, field, { reduce: "sum", weighted: true }), "NON_FINITE", /row 0/);
+  await rejects(
+    aggregate(unweighable, field, { reduce: "sum", weighted: true }),
+    "NON_FINITE",
+    /row 0/,
+  );
   await rejects(aggregate(graph, csr([[], []], 2 ** 30)), "TOO_LARGE", /\[2, 1073741824\]/);
   await rejects(diffuse(graph, field, { steps: 1 }), "OUT_OF_RANGE", /-1 in row 0/);
   await rejects(diffuse(graph, field, {}), "INVALID_ARGUMENT", /steps is undefined/);
-  await rejects(diffuse(graph, field, { steps: 1, restart: 2 }), "INVALID_ARGUMENT", /restart is 2/);
+  await rejects(
+    diffuse(graph, field, { steps: 1, restart: 2 }),
+    "INVALID_ARGUMENT",
+    /restart is 2/,
+  );
   await rejects(diffuse(csr([[]], 2), field, { steps: 1 }), "INVALID_ARGUMENT", /square/);
 });

@@ -2,7 +2,17 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { knnGraph, symmetrize } from "nhood";
 import { aggregate, diffuse, enrichment, fitNcem } from "nhood/stats";
-import { csc, csr, line, matrix, random, range, rejects, rowOf, uniform } from "../support/data.mjs";
+import {
+  csc,
+  csr,
+  line,
+  matrix,
+  random,
+  range,
+  rejects,
+  rowOf,
+  uniform,
+} from "../support/data.mjs";
 import { assertClose, labelsOf, normal } from "../support/stats.mjs";
 
 const unweighted = (rows, form = csr) => form(rows.map((ids) => ids.map((id) => [id, 0])));
@@ -10,7 +20,8 @@ const unweighted = (rows, form = csr) => form(rows.map((ids) => ids.map((id) => 
 function countPairs(rows, codes, types) {
   const counts = Array(types * types).fill(0);
   for (const [cell, ids] of rows.entries()) {
-    for (const id of ids) if (codes[cell] >= 0 && codes[id] >= 0) counts[codes[cell] * types + codes[id]]++;
+    for (const id of ids)
+      if (codes[cell] >= 0 && codes[id] >= 0) counts[codes[cell] * types + codes[id]]++;
   }
   return counts;
 }
@@ -32,7 +43,10 @@ test("edges are counted in the direction that they are stored", async () => {
   const [graph, labels] = [await knnGraph(line([0, 1, 3]), { k: 1 }), labelsOf([0, 0, 1])];
   const { counts } = await enrichment(graph, labels);
   assert.deepEqual(counts, { data: Float64Array.of(2, 0, 1, 0), shape: [2, 2] });
-  assert.deepEqual([...(await enrichment(await symmetrize(graph), labels)).counts.data], [2, 1, 1, 0]);
+  assert.deepEqual(
+    [...(await enrichment(await symmetrize(graph), labels)).counts.data],
+    [2, 1, 1, 0],
+  );
 });
 
 test("z-scores approach those of all possible shuffles", async () => {
@@ -43,7 +57,11 @@ test("z-scores approach those of all possible shuffles", async () => {
     const codes = range(cells).map(() => (types === 0 || below(8) === 0 ? -1 : below(types)));
     const groups = range(cells).map(() => (grouped ? pick(0, 0, 0, 1, 1, 1, -1) : 0));
     const options = { permutations: 40_003, seed, ...(grouped && { groups: labelsOf(groups, 2) }) };
-    const { counts, zScores } = await enrichment(unweighted(rows, pick(csr, csc)), labelsOf(codes, types), options);
+    const { counts, zScores } = await enrichment(
+      unweighted(rows, pick(csr, csc)),
+      labelsOf(codes, types),
+      options,
+    );
 
     const observed = countPairs(rows, codes, types);
     const all = [...labellings(codes, groups)].map((labels) => countPairs(rows, labels, types));
@@ -60,7 +78,8 @@ test("z-scores approach those of all possible shuffles", async () => {
 test("the standard deviation is that of the population, and the seed decides the shuffles", async () => {
   // A shuffle counts (0, 1) once or not at all. Two that differ have mean 0.5 and deviation 0.5.
   const z = async (seed) =>
-    (await enrichment(unweighted([[1], []]), labelsOf([0, 1]), { permutations: 2, seed })).zScores.data[1];
+    (await enrichment(unweighted([[1], []]), labelsOf([0, 1]), { permutations: 2, seed })).zScores
+      .data[1];
   const scores = await Promise.all(range(20).map(z));
   assert.deepEqual([...new Set(scores)].sort(), [1, Number.NaN]);
   assert.deepEqual(await Promise.all(range(20).map(z)), scores);
@@ -69,12 +88,19 @@ test("the standard deviation is that of the population, and the seed decides the
 test("a pair that is never or always adjacent cannot be tested", async () => {
   // Every cell of type 0 has a neighbour of type 1, some have one of type 0, and none of type 2.
   const rows = [[6, 1], [6, 0], [6, 0], [6], [6], [6], [], []];
-  const fit = await fitNcem(unweighted(rows), labelsOf([0, 0, 0, 0, 0, 0, 1, 2]), line([5, 6, 7, 1, 2, 3, 9, 4]));
+  const fit = await fitNcem(
+    unweighted(rows),
+    labelsOf([0, 0, 0, 0, 0, 0, 1, 2]),
+    line([5, 6, 7, 1, 2, 3, 9, 4]),
+  );
   assert.deepEqual([...fit.support.data], [3, 6, 0, 0, 0, 0, 0, 0, 0]);
   // The mean of 2 is shared evenly between the baseline and the sender that is always there.
   assertClose(fit.baseline.data, [1, 9, 4], 1e-12, 0);
   assertClose(fit.couplings.data.subarray(0, 3), [4, 1, 0], 1e-12, 0);
-  assert.deepEqual(range(9).filter((at) => !Number.isNaN(fit.qValues.data[at])), [0]);
+  assert.deepEqual(
+    range(9).filter((at) => !Number.isNaN(fit.qValues.data[at])),
+    [0],
+  );
 });
 
 async function simulate(seed, planted) {
@@ -82,7 +108,9 @@ async function simulate(seed, planted) {
   const graph = await knnGraph(uniform(cells, 2, seed + 1000), { k: 4 });
   const codes = range(cells).map(() => below(types));
   const expression = matrix(cells, genes, (cell, gene) => {
-    const senders = new Set(rowOf(graph, cell).map((id) => (codes[cell] * types + codes[id]) * genes + gene));
+    const senders = new Set(
+      rowOf(graph, cell).map((id) => (codes[cell] * types + codes[id]) * genes + gene),
+    );
     return codes[cell] + normal(next) + planted.filter((at) => senders.has(at)).length;
   });
   const fit = await fitNcem(graph, labelsOf(codes), expression);
@@ -93,7 +121,9 @@ test("planted couplings are found", async () => {
   const planted = [3, 28, 110, 199, 240, 333, 399];
   const { fit, found } = await simulate(1, planted);
   for (const at of planted) {
-    assert.ok(found.includes(at) && Math.abs(fit.couplings.data[at] - 1) < 4 * fit.standardErrors.data[at]);
+    assert.ok(
+      found.includes(at) && Math.abs(fit.couplings.data[at] - 1) < 4 * fit.standardErrors.data[at],
+    );
   }
   assert.ok(found.length <= planted.length + 2, `${found}`);
 });
@@ -107,16 +137,27 @@ test("with nothing planted, the false discovery rate holds", async () => {
 
 test("a perfect fit finds its coupling and no other", async () => {
   const { below } = random(1);
-  const [rows, codes] = [range(200).map(() => [below(200), below(200)]), range(200).map(() => below(3))];
-  const values = rows.map((ids, cell) => 0.1 + 0.3 * (codes[cell] === 1 && ids.some((id) => codes[id] === 2)));
+  const [rows, codes] = [
+    range(200).map(() => [below(200), below(200)]),
+    range(200).map(() => below(3)),
+  ];
+  const values = rows.map(
+    (ids, cell) => 0.1 + 0.3 * (codes[cell] === 1 && ids.some((id) => codes[id] === 2)),
+  );
   const { qValues } = await fitNcem(unweighted(rows), labelsOf(codes), line(values, Float64Array));
-  assert.deepEqual(range(9).filter((at) => qValues.data[at] < 0.5), [5]);
+  assert.deepEqual(
+    range(9).filter((at) => qValues.data[at] < 0.5),
+    [5],
+  );
 });
 
 test("each statistic reports progress, and can be aborted", async () => {
   const cells = 40_000;
   const [graph, x] = [await knnGraph(uniform(cells, 2), { k: 8 }), uniform(cells, 40)];
-  const labels = labelsOf(range(cells).map((cell) => cell % 5), 5);
+  const labels = labelsOf(
+    range(cells).map((cell) => cell % 5),
+    5,
+  );
   for (const call of [
     (task) => aggregate(graph, x, task),
     (task) => diffuse(graph, x, { steps: 3, ...task }),
@@ -129,7 +170,10 @@ test("each statistic reports progress, and can be aborted", async () => {
     assert.deepEqual([fractions[0], fractions.at(-1), fractions.length > 4], [0, 1, true]);
     const controller = new AbortController();
     const onProgress = (fraction) => fraction > 0 && controller.abort("enough");
-    await assert.rejects(call({ signal: controller.signal, onProgress }), (reason) => reason === "enough");
+    await assert.rejects(
+      call({ signal: controller.signal, onProgress }),
+      (reason) => reason === "enough",
+    );
   }
 });
 
@@ -143,7 +187,11 @@ test("bad shapes and labels are named", async () => {
     await rejects(call(graph, labelsOf([0, 1], 70_000)), "TOO_LARGE", /70000 types/);
   }
   await rejects(enrichment(graph, labels, { permutations: 0 }), "INVALID_ARGUMENT", /permutations/);
-  await rejects(enrichment(graph, labels, { groups: [0] }), "INVALID_ARGUMENT", /groups has 1 rows/);
+  await rejects(
+    enrichment(graph, labels, { groups: [0] }),
+    "INVALID_ARGUMENT",
+    /groups has 1 rows/,
+  );
   await rejects(fitNcem(graph, labels, line([1])), "INVALID_ARGUMENT", /expression has 1 rows/);
   await rejects(fitNcem(graph, labels, line([1, Number.NaN])), "NON_FINITE", /row 1, column 0/);
   const outside = { ...csr([[[0, 1]], []], 1), indices: [1] };

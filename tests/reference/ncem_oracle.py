@@ -1,6 +1,6 @@
 """ncem's linear model by numpy and statsmodels.
 
-Run as a script, it writes tests/fixtures/ncem.json: small random cases, most of them rank deficient.
+Run as a script, it writes tests/fixtures/ncem.json: small cases, most of them rank deficient.
 """
 
 import json
@@ -32,7 +32,9 @@ def ncem(edges, codes, types, x):
             fit = sm.OLS(y, block).fit()
             errors[receiver, :, gene] = fit.bse[1:]
             testable = (np.array(ranks) < rank) & (np.ptp(y) > 0)
-            p[receiver, testable, gene] = fit.pvalues[1:][testable]
+            # After a perfect fit, statsmodels divides one rounding error by another.
+            p_values = np.where(abs(fit.params) < 1e-12 * np.ptp(y), 1, fit.pvalues)
+            p[receiver, testable, gene] = p_values[1:][testable]
 
     q, tested = p.copy(), ~np.isnan(p)
     if tested.any():

@@ -36,4 +36,5 @@ export const labelsOf = (codes, types = Math.max(-1, ...codes) + 1) => ({
   categories: range(types).map(String),
 });
 
-export const normal = (next) => Math.sqrt(-2 * Math.log(1 - next())) * Math.cos(2 * Math.PI * next());
+export const normal = (next) =>
+  Math.sqrt(-2 * Math.log(1 - next())) * Math.cos(2 * Math.PI * next());

@@ -1,0 +1,30 @@
+//! Asking ahead for the rows of a dense matrix.
+
+use std::hint::black_box;
+
+use super::NONE;
+
+/// A smaller matrix stays in cache, and asking ahead for its lines is wasted work.
+const CACHED_BYTES: usize = 4 << 20;
+
+/// Floats in a cache line.
+const LINE: usize = 16;
+
+/// Rows lie all over a large matrix, so the time goes in waiting for memory, and wasm has no
+/// prefetch. This loads one value from each cache line instead. It is short enough for the CPU to
+/// have dozens of misses in flight, which a loop that does the real work is not.
+#[inline(never)]
+pub fn request_lines(values: &[f32], width: usize, ids: &[u32]) {
+    if size_of_val(values) <= CACHED_BYTES {
+        return;
+    }
+    let mut touched = 0;
+    for first in (0..width).step_by(4 * LINE) {
+        let columns = [0, 1, 2, 3, 4].map(|line| (first + line * LINE).min(width - 1));
+        for &id in ids.iter().filter(|&&id| id != NONE) {
+            let row = &values[id as usize * width..][..width];
+            touched = columns.iter().fold(touched, |all, &column| all ^ row[column].to_bits());
+        }
+    }
+    black_box(touched);
+}
