@@ -11,6 +11,8 @@ import { type Glue, Kernel } from "./kernel.js";
 
 const MiB = 2 ** 20;
 const ADDRESS_SPACE = 4096 * MiB;
+/** Rust allocates less than half of it at once. */
+const ONE_ARRAY = ADDRESS_SPACE / 2;
 /** Up to this size, sharing is preferred. */
 const SMALL = 16 * MiB;
 /** Above this size, sharing is never chosen. */
@@ -19,6 +21,8 @@ const LARGE = 128 * MiB;
 const RETIRE = 256 * MiB;
 /** Leaves most of the engine's allowance to the rest of the page. */
 const QUOTA = 32;
+/** An engine collects all its garbage before it refuses a memory, so asking again at once is slow. */
+const BACK_OFF_MS = 5000;
 
 export interface Need {
   /** For messages. */
@@ -37,6 +41,7 @@ export interface Lease<Exports> {
 }
 
 let exclusiveCount = 0;
+let refusedUntil = 0;
 let forgotten: FinalizationRegistry<undefined> | undefined;
 
 /** Returns a function that leases instances of one binary. */
@@ -75,9 +80,14 @@ export function instancesOf<G extends Glue>(
   return async ({ what, bytes, views }) => {
     refuseIfTooLarge({ what, bytes });
     if (bytes > LARGE) return leaseExclusive();
-    const prefersItsOwn = (views || bytes > SMALL) && exclusiveCount < QUOTA;
-    // The rest of the page, or views that outlive their loader, may have used up the allowance.
-    return prefersItsOwn ? leaseExclusive().catch(leaseShared) : leaseShared();
+    if (!views && bytes <= SMALL) return leaseShared();
+    // The page, or views that outlive their loaders, may use up the allowance. So this comes first.
+    await shared();
+    if (exclusiveCount >= QUOTA || performance.now() < refusedUntil) return leaseShared();
+    return leaseExclusive().catch(() => {
+      refusedUntil = performance.now() + BACK_OFF_MS;
+      return leaseShared();
+    });
   };
 }
 
@@ -85,6 +95,16 @@ export function refuseIfTooLarge({ what, bytes }: Need): void {
   if (bytes > ADDRESS_SPACE) {
     const message = `${what} would take ${Math.ceil(bytes / MiB)} MiB; expected at most ${ADDRESS_SPACE / MiB} MiB`;
     throw new NhoodError("TOO_LARGE", message);
+  }
+}
+
+export function refuseArrayIfTooLarge({ what, bytes }: Need): void {
+  if (bytes >= ONE_ARRAY) {
+    const limits = `under ${ONE_ARRAY / MiB} MiB in one array, and ${ADDRESS_SPACE / MiB} MiB in all`;
+    throw new NhoodError(
+      "TOO_LARGE",
+      `${what} would take ${Math.ceil(bytes / MiB)} MiB; expected ${limits}`,
+    );
   }
 }
 

@@ -1,7 +1,9 @@
 /** The options of a loader, and their checks. `src/wasm/loader_options.rs` reads the outcome. */
 import * as check from "./check.js";
 import { reject } from "./errors.js";
-import { DenseInput, expectRows, labelsInput, type SparseInput, sparseInput } from "./inputs.js";
+import { type Field, type FieldInput, fieldInput, fieldWords, sourceOf } from "./field.js";
+import { DenseInput, expectRows, type SparseInput, sparseInput } from "./inputs.js";
+import { refuseArrayIfTooLarge } from "./instances.js";
 import {
   batchRows,
   planSampling,
@@ -9,11 +11,7 @@ import {
   type Sampling,
   type SamplingPlan,
 } from "./sampler.js";
-import type { Dense, Labels, Sparse, Values } from "./types.js";
-
-/** Features with a row for each cell. `columns` picks some, in the order given. */
-export type Field =
-  Dense | Sparse | Labels | { source: Dense | Sparse; columns?: Values; transform?: "log1p" };
+import type { Sparse, Values } from "./types.js";
 
 export interface LoaderOptions<C extends string, N extends string> extends Sampling {
   graph: Sparse;
@@ -47,16 +45,8 @@ const KEYS = [
   "reuse",
 ];
 
-export interface FieldPlan {
+export interface FieldPlan extends FieldInput {
   key: string;
-  /** F. */
-  width: number;
-  /** A matrix, or the codes of labels. */
-  dense?: DenseInput;
-  sparse?: SparseInput;
-  categories?: number;
-  columns?: DenseInput | undefined;
-  log1p?: boolean;
 }
 
 export interface LoaderPlan {
@@ -95,48 +85,20 @@ function planFields(name: string, fields: unknown, rows: number, each: string): 
     reject(name, fields, "an object that names its fields, such as { x: matrix }");
   }
   return Object.entries(fields).map(([key, field]) => {
-    const plan = planField(`${name}.${key}`, field);
-    expectRows((plan.sparse ?? plan.dense) as DenseInput | SparseInput, rows, each);
-    return { key, ...plan };
+    const input = fieldInput(`${name}.${key}`, field);
+    expectRows(sourceOf(input), rows, each);
+    // The kernel would find this out only after copying the fields before it.
+    if (input.dense)
+      refuseArrayIfTooLarge({ what: `${name}.${key}`, bytes: 4 * fieldWords(input) });
+    return { key, ...input };
   });
-}
-
-function planField(name: string, field: unknown): Omit<FieldPlan, "key"> {
-  if (!check.isObject(field)) reject(name, field, "a dense or sparse matrix, labels or { source }");
-  if (!("source" in field)) {
-    // These would otherwise be ignored, and the batch silently wrong.
-    const stray = ["columns", "transform"].find((key) => field[key] !== undefined);
-    if (stray) reject(`${name}.${stray}`, field[stray], `it beside a source: { source, ${stray} }`);
-    if (!("codes" in field)) return planMatrix(name, field);
-    const { codes, categories } = labelsInput(name, field);
-    return { dense: codes, categories, width: categories };
-  }
-  const given = check.options(name, field, ["source", "columns", "transform"]);
-  const matrix = planMatrix(`${name}.source`, given.source);
-  const columns =
-    given.columns === undefined ? undefined : DenseInput.vector(`${name}.columns`, given.columns);
-  const log1p = given.transform !== undefined;
-  check.choice(`${name}.transform`, given.transform, ["log1p"]);
-  return { ...matrix, columns, log1p, width: columns?.rows ?? matrix.width };
-}
-
-function planMatrix(name: string, matrix: unknown): Omit<FieldPlan, "key"> {
-  if (check.isObject(matrix) && ("indptr" in matrix || "indices" in matrix)) {
-    const sparse = sparseInput(name, matrix);
-    return { sparse, width: sparse.columns };
-  }
-  const dense = DenseInput.matrix(name, matrix);
-  return { dense, width: dense.columns };
 }
 
 /** A lower bound on the wasm memory that the loader takes. */
 export function loaderBytes({ graph, cells, neighbors, ...plan }: LoaderPlan): number {
   const sum = (fields: FieldPlan[], of: (field: FieldPlan) => number) =>
     fields.reduce((total, field) => total + of(field), 0);
-  const stored = sum([...cells, ...neighbors], ({ dense, sparse, categories, width }) => {
-    if (sparse) return sparse.rows + (width < sparse.columns ? 0 : 2 * sparse.data.rows);
-    return (dense?.rows ?? 0) * (categories === undefined ? width : 1);
-  });
+  const stored = sum([...cells, ...neighbors], fieldWords);
   const slots = plan.maxNeighbors ?? graph.data.rows / Math.max(graph.rows, 1);
   const row = sum(cells, ({ width }) => width) + slots * (3 + sum(neighbors, ({ width }) => width));
   const batch = batchRows(plan.sampling, plan.subset?.rows ?? graph.rows) * row;

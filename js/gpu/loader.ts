@@ -8,6 +8,7 @@ import { Owned } from "../owned.js";
 import { disposed, type Resource, resource } from "../resource.js";
 import { batches } from "../sampler.js";
 import { Progress } from "../task.js";
+import { lender } from "./lent.js";
 import { readInto } from "./read.js";
 import type { Session } from "./session.js";
 
@@ -23,9 +24,6 @@ export interface GpuBatch<C extends string, N extends string>
 }
 
 type AnyBatch = GpuBatch<string, string>;
-
-/** Collecting a forgotten loader destroys its buffers, which must wait until no one has them. */
-const owners = /* @__PURE__ */ new WeakMap<GPUBuffer, object>();
 
 export async function createGpuLoader(
   session: Session,
@@ -52,9 +50,10 @@ function loaderOver(
   owned: Owned<GpuBatchLoader>,
   layout: BatchLayout,
 ): Loader<AnyBatch> {
+  const lend = lender(owned);
   function load(submit: (handle: GpuBatchLoader) => Loaded): AnyBatch {
     const [size, rows, fresh, ...buffers] = owned.call(submit);
-    if (!fresh) for (const buffer of buffers) owners.set(buffer, owned);
+    if (!fresh) lend(buffers);
     let alive = true;
     return {
       ...layout.assemble<GPUBuffer, GPUBuffer>(buffers, rows, size),

@@ -1,5 +1,6 @@
 /** One value for each cell: numbers, in which NaN is missing, or labels. */
 import type { Numbers } from "./matrices.js";
+import { eachRow, type Pace, textsBy } from "./pace.js";
 
 export interface Coded {
   codes: Int32Array;
@@ -47,10 +48,20 @@ function textOf(value: unknown): string {
   return value instanceof Date ? value.toISOString() : String(value);
 }
 
-export function textsOf(column: Column): string[] {
-  return isCoded(column)
-    ? Array.from(column.codes, (code) => column.categories[code] ?? "")
-    : Array.from(column, (value) => (Number.isNaN(value) ? "" : String(value)));
+export function textsOf(column: Column, pace: Pace): Promise<string[]> {
+  if (!isCoded(column)) {
+    return textsBy(column.length, pace, (row) =>
+      Number.isNaN(column[row]) ? "" : `${column[row]}`,
+    );
+  }
+  const { codes, categories } = column;
+  return textsBy(codes.length, pace, (row) => categories[codes[row] as number] ?? "");
+}
+
+export async function countDistinct(texts: string[], pace: Pace): Promise<number> {
+  const seen = new Set<string | undefined>();
+  await eachRow(texts.length, pace, (row) => seen.add(texts[row]));
+  return seen.size;
 }
 
 export function take<T extends Numbers>(values: T, rows: Int32Array): T {

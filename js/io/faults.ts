@@ -37,6 +37,14 @@ export async function blaming<T>(where: string, read: () => Promise<T> | T): Pro
   }
 }
 
+/** V8 holds at most 2^24 entries in a Map or a Set, which ids and labels go into. */
+export function refuseIfFull(error: unknown): never {
+  if (error instanceof RangeError && /^(Map|Set) maximum size/.test(error.message)) {
+    tooLarge("a column", `has more distinct ids or labels than the engine's limit of ${2 ** 24}`);
+  }
+  throw error;
+}
+
 /** A count that a file claims. */
 export function extent(where: string, claim: unknown, unit: string): number {
   const count = Number(claim);

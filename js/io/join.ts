@@ -1,6 +1,7 @@
 /** Lines up the cells of several files: by id, and by position only where a file has no ids. */
+import { take } from "./columns.js";
 import { ambiguous, badFile, listed } from "./faults.js";
-import type { Pace } from "./pace.js";
+import { eachRow, type Pace } from "./pace.js";
 import type { Context, Part, Read } from "./part.js";
 
 /** A part, and its row for each cell of the data set. Without `rows`, those are all, in order. */
@@ -49,7 +50,12 @@ export async function join(given: Part[], context: Context): Promise<Member[]> {
     );
   }
   const all = new Int32Array(lead.size).map((_, row) => row);
-  const kept = all.filter((row) => matches.every(({ rows }) => rows[row] !== -1));
+  const shared = new Int32Array(lead.size);
+  let count = 0;
+  await eachRow(lead.size, pace, (row) => {
+    if (matches.every(({ rows }) => rows[row] !== -1)) shared[count++] = row;
+  });
+  const kept = shared.subarray(0, count);
 
   if (kept.length === 0 && lead.size > 0) {
     badFile(listed(parts.map(({ name }) => name)), "have no cell that is in all of them");
@@ -60,7 +66,7 @@ export async function join(given: Part[], context: Context): Promise<Member[]> {
         `${part.name}: left out ${part.size - kept.length} of ${part.size} cells, whose ids another file lacks`,
       );
     }
-    const taken = kept.map((row) => rows[row] as number);
+    const taken = take(rows, kept);
     return part.size === kept.length && taken.every((row, at) => row === at)
       ? { part }
       : { part, rows: taken };
@@ -80,7 +86,8 @@ async function oriented(lead: Part, others: Part[], pace: Pace): Promise<Part> {
 
 async function matchIds(lead: Part, part: Part, pace: Pace): Promise<Match | undefined> {
   const attempt = async (ours: Read<string[]> | undefined, other: Part, theirs = other.ids) =>
-    ours && theirs && { part: other, ...matchRows(await ours(pace), await theirs(pace)) };
+    ours &&
+    theirs && { part: other, ...(await matchRows(await ours(pace), await theirs(pace), pace)) };
   const certain = async (ours: Read<string[]> | undefined, other: Part, theirs = other.ids) => {
     const match = await attempt(ours, other, theirs);
     if (!match?.count) return undefined;
@@ -146,23 +153,32 @@ async function onlyCount(lead: Part, part: Part, pace: Pace): Promise<boolean> {
 async function isCounting({ ids }: Part, pace: Pace): Promise<boolean> {
   const texts = (await ids?.(pace)) ?? [];
   const first = Number(texts[0]);
-  return (first === 0 || first === 1) && texts.every((text, row) => text === String(first + row));
+  let counts = first === 0 || first === 1;
+  await eachRow(counts ? texts.length : 0, pace, (row) => {
+    counts &&= texts[row] === String(first + row);
+  });
+  return counts;
 }
 
-function matchRows(ours: string[], theirs: string[]) {
+async function matchRows(ours: string[], theirs: string[], pace: Pace) {
   const places = new Map<string, number>();
   const AMBIGUOUS = -2;
-  for (const [row, id] of theirs.entries()) places.set(id, places.has(id) ? AMBIGUOUS : row);
+  await eachRow(theirs.length, pace, (row) => {
+    const id = theirs[row] as string;
+    places.set(id, places.has(id) ? AMBIGUOUS : row);
+  });
   places.delete("");
   const used = new Uint8Array(theirs.length);
   let repeated: { id: string; inLead: boolean } | undefined;
   let count = 0;
-  const rows = Int32Array.from(ours, (id) => {
+  const rows = new Int32Array(ours.length);
+  await eachRow(ours.length, pace, (at) => {
+    const id = ours[at] as string;
     const row = places.get(id) ?? -1;
     if (row === AMBIGUOUS || used[row]) repeated ??= { id, inLead: row !== AMBIGUOUS };
     if (row >= 0) used[row] = 1;
     if (row !== -1) count++;
-    return row;
+    rows[at] = row;
   });
   // The same ids in the same order line up even if some repeat.
   if (repeated && ours.length === theirs.length && ours.every((id, row) => id === theirs[row])) {

@@ -1,6 +1,7 @@
 /** Progress and abort for reads, on top of `../task.ts`. */
 import type { Fields } from "../check.js";
 import { Progress } from "../task.js";
+import { refuseIfFull } from "./faults.js";
 
 /** Reports how far a step has come, throws if the call was aborted, and lets the event loop run. */
 export type Pace = (fraction: number) => Promise<void>;
@@ -8,6 +9,25 @@ export type Pace = (fraction: number) => Promise<void>;
 /** The pace of step `at` of `count` equal ones. */
 export function share(pace: Pace, at: number, count: number): Pace {
   return (fraction) => pace((at + fraction) / count);
+}
+
+/** Rows between two paces: a few milliseconds of making or hashing strings. */
+const STRETCH = 2 ** 13;
+
+/** A loop that is too slow to run in one go. It is no part of the progress. */
+export async function eachRow(count: number, pace: Pace, visit: (row: number) => void) {
+  for (let row = 0; row < count; ) {
+    for (const end = Math.min(row + STRETCH, count); row < end; row++) visit(row);
+    await pace(0);
+  }
+}
+
+export async function textsBy(count: number, pace: Pace, textAt: (row: number) => string) {
+  const texts = new Array<string>(count);
+  await eachRow(count, pace, (row) => {
+    texts[row] = textAt(row);
+  });
+  return texts;
 }
 
 /** An abort rejects at once, even while `work` waits for a server. The work stops at its next pace. */
@@ -29,7 +49,7 @@ export async function paced<T>(
       discard?.(result);
       throw error;
     }
-  });
+  }, refuseIfFull);
   const signal = task.signal as AbortSignal | undefined;
   return new Promise((resolve, fail) => {
     const abort = () => fail(signal?.reason);

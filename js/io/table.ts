@@ -1,10 +1,10 @@
 /** Finds the ids, the columns and the matrix in a table, whether its cells are rows or columns. */
-import { fold, isCoded, textsOf } from "./columns.js";
+import { countDistinct, fold, isCoded, textsOf } from "./columns.js";
 import { findCoordinates } from "./coordinates.js";
 import { badFile, listed } from "./faults.js";
 import { type Numbers, stack, transpose } from "./matrices.js";
 import * as names from "./names.js";
-import { type Pace, share } from "./pace.js";
+import { type Pace, share, textsBy } from "./pace.js";
 import type { ColumnSource, Context, Layer, Part, Read } from "./part.js";
 
 export interface TableColumn extends ColumnSource {
@@ -32,9 +32,10 @@ const VISIUM_COLUMNS = [
 ];
 
 const textsIn = (column: TableColumn): Read<string[]> =>
-  column.texts ?? (async (pace) => textsOf(await column.read(pace)));
+  column.texts ?? (async (pace) => textsOf(await column.read(pace), pace));
 
-const isDistinct = (texts: string[]) => new Set(texts).size === texts.length;
+const isDistinct = async (texts: string[], pace: Pace) =>
+  (await countDistinct(texts, pace)) === texts.length;
 
 export async function numbersOf(where: string, column: ColumnSource, pace: Pace): Promise<Numbers> {
   const values = await (column.numbers ?? column.read)(pace);
@@ -150,7 +151,7 @@ async function findIds(
   const isTypes = async (column: TableColumn) =>
     /^(cells?|celllabel)$/.test(fold(column.name)) &&
     !column.isNumeric &&
-    2 * new Set(await textsIn(column)(pace)).size <= table.size;
+    2 * (await countDistinct(await textsIn(column)(pace), pace)) <= table.size;
   if (index && !index.isNumeric) return index;
   if (named && !(await isTypes(named))) return named;
   if (index) return index;
@@ -164,7 +165,7 @@ async function findIds(
     return undefined;
   const texts = await textsIn(first)(pace);
   const isAlone = columns.length === 1 && !texts.every(names.looksLikeCell);
-  return !isAlone && isDistinct(texts) ? first : undefined;
+  return !isAlone && (await isDistinct(texts, pace)) ? first : undefined;
 }
 
 /** CosMx and CellProfiler number the cells of each image afresh. squidpy joins the two by "_". */
@@ -178,11 +179,11 @@ function idsOf(
   if (!serial || !image) return { ids: plain, isNumbered };
   const scopedIds: Read<string[]> = async (pace) => {
     const [cells, images] = [await textsIn(serial)(pace), await textsIn(image)(pace)];
-    return cells.map((cell, row) => `${cell}_${images[row]}`);
+    return textsBy(cells.length, pace, (row) => `${cells[row]}_${images[row]}`);
   };
   const ids: Read<string[]> = async (pace) => {
     const cells = await plain(pace);
-    return isDistinct(cells) ? cells : scopedIds(pace);
+    return (await isDistinct(cells, pace)) ? cells : scopedIds(pace);
   };
   return { ids, scopedIds, isNumbered };
 }

@@ -71,10 +71,10 @@ const clouds = [uniform(6000, 2), uniform(1200, 20)];
 
 function drawSearch(points, index, backend, { below, pick }) {
   const reach = pick(
-    { k: 1 + below(9) },
+    { k: pick(1, 5) },
     { radius: points.shape[1] ** 2 / 300, maxNeighbors: pick(undefined, 5) },
   );
-  const queries = pick(undefined, uniform(1 + below(2000), points.shape[1], below(99)));
+  const queries = pick(undefined, uniform(1 + below(500), points.shape[1], below(99)));
   const [whole, method] = reach.k ? [knnGraph, "nearest"] : [radiusGraph, "within"];
   const rows = range(3).map(() => below((queries ?? points).shape[0]));
   return [

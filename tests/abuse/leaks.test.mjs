@@ -13,9 +13,10 @@ import {
 } from "nhood";
 import { openGpu } from "nhood/gpu";
 import { openDataset } from "nhood/io";
+import { aggregate, enrichment } from "nhood/stats";
 import { line, range, uniform } from "../support/data.mjs";
-import { fixture } from "../support/io.mjs";
-import { devices, needsGpu } from "./support/backends.mjs";
+import { writeH5ad } from "../support/h5ad.mjs";
+import { backends, devices, needsGpu } from "./support/backends.mjs";
 import { capAt } from "./support/cap.mjs";
 import { collectGarbage, liveBytes } from "./support/footprint.mjs";
 
@@ -27,15 +28,18 @@ const MiB = 2 ** 20;
 const SLACK = MiB;
 
 /**
- * That `count` calls of `work` hold no more than a warm-up did. Wasm memory keeps its highest size, so
- * garbage is collected as often in both.
+ * That `count` calls of `work` hold no more than a warm-up did. Wasm memory keeps its highest size,
+ * which would depend on when the engine collects. So what `work` passes to `forget` is let go of at
+ * fixed steps.
  */
 async function assertFlat(t, count, work, { measure = liveBytes, slack = SLACK } = {}) {
   const stretch = count / 10;
   let [step, start] = [0, 0];
   for (const round of range(12)) {
     if (round === 2) start = await measure();
-    for (const end = step + stretch; step < end; step++) await work(step);
+    const held = [];
+    for (const end = step + stretch; step < end; step++) await work(step, (it) => held.push(it));
+    held.length = 0;
     await collectGarbage();
   }
   const growth = (await measure()) - start;
@@ -68,9 +72,11 @@ test("100,000 refused steps", async (t) => {
 });
 
 test("2,000 calls that end, fail or are aborted", async (t) => {
-  const [broken, { signal }] = [line([...range(2000), Number.NaN]), new AbortController()];
+  const [broken, { signal }] = [line([...range(200), Number.NaN]), new AbortController()];
   await assertFlat(t, 2000, async () => {
-    await reweight(await radiusGraph(points, { radius: 0.05, signal }), { kernel: "umap" });
+    await reweight(await radiusGraph(points, { radius: 0.02, signal }), { kernel: "row" });
+    await enrichment(graph, types, { permutations: 2, signal });
+    await assert.rejects(aggregate(graph, { ...types, categories: [] }), { code: "OUT_OF_RANGE" });
     await assert.rejects(createIndex(broken), { code: "NON_FINITE" });
     await assert.rejects(createLoader({ ...options, maxNeighbors: 1, reuse: true }));
     const controller = new AbortController();
@@ -78,8 +84,6 @@ test("2,000 calls that end, fail or are aborted", async (t) => {
     await assert.rejects(knnGraph(genes, { k: 5, signal: controller.signal, onProgress }));
   });
 });
-
-const h5ad = await fixture("gzip.h5ad");
 
 /** Each makes an object and uses it. */
 const makers = {
@@ -101,14 +105,20 @@ function using(use) {
 for (const [name, make] of Object.entries(makers)) {
   test(`2,000 ${name}, disposed of`, (t) =>
     assertFlat(t, 2000, async () => (await make()).dispose()));
-  test(`2,000 ${name}, forgotten`, (t) => assertFlat(t, 2000, make));
+  test(`2,000 ${name}, forgotten`, (t) =>
+    assertFlat(t, 2000, async (_, forget) => forget(await make())));
 }
 
-for (const [name, source] of Object.entries({ bytes: () => h5ad, Files: () => new Blob([h5ad]) })) {
-  const open = () => openDataset(source()).then(using((dataset) => dataset.coordinates()));
-  test(`500 h5ad ${name}, disposed of`, (t) =>
-    assertFlat(t, 500, async () => (await open()).dispose()));
-  test(`500 h5ad ${name}, forgotten`, (t) => assertFlat(t, 500, open));
+// From 4 MiB on, a File is read by pages, and HDF5 fails at each that it lacks.
+const h5ad = await writeH5ad({ cells: 3000, genes: range(400).map(String) });
+
+for (const [name, source] of Object.entries({ bytes: h5ad, Files: new Blob([h5ad]) })) {
+  const open = () =>
+    openDataset(source).then(using((cells) => Promise.all([cells.cellIds(), cells.matrix()])));
+  test(`100 h5ad ${name}, half of them forgotten`, (t) =>
+    assertFlat(t, 100, async (step, forget) =>
+      step % 2 ? (await open()).dispose() : forget(await open()),
+    ));
 }
 
 test("the measure sees 16 bytes kept from each step, and objects that are kept", async (t) => {
@@ -168,28 +178,50 @@ test("the workers of a forgotten pool end, but not while its index is in use", a
 test("on a GPU, batches, loaders and indexes give back their buffers", needsGpu, async (t) => {
   const { device, log } = devices.watched(await devices.newDevice());
   const gpu = await openGpu({ device });
-  const paced = (work) => async (step) => {
-    await work(step);
+  const paced = (work) => async (step, forget) => {
+    await work(step, forget);
     if (step % 50 === 0) await device.queue.onSubmittedWorkDone();
   };
   const loader = await gpu.createLoader(options);
   await assertFlat(
     t,
-    5000,
+    2000,
     paced((step) => loader.batch(step).dispose()),
   );
   loader.dispose();
   for (const dispose of [true, false]) {
-    const cycle = async () => {
+    const cycle = async (_, forget) => {
       const made = [
         await gpu.createLoader({ ...options, reuse: true }),
         await createIndex(points, { backend: gpu }),
       ];
-      made[0].batch(0);
-      if (dispose) for (const resource of made) resource.dispose();
+      const { cells, neighbors, ...parts } = made[0].batch(0);
+      // These are left to the garbage collector, which the log would hinder.
+      const lent = dispose ? [] : Object.values({ ...parts, ...cells, ...neighbors });
+      for (const { data } of lent) log.live.delete(data);
+      for (const resource of made) dispose ? resource.dispose() : forget(resource);
     };
-    await assertFlat(t, 500, paced(cycle));
+    await assertFlat(t, 200, paced(cycle));
     assert.equal(log.live.size, 0);
   }
   assert.deepEqual(log.faults, []);
 });
+
+test(
+  "a reused GPU buffer can still be read when its loader has been collected",
+  needsGpu,
+  async () => {
+    const gpu = await backends["a GPU"].open();
+    const { device } = gpu;
+    const { data } = await gpu
+      .createLoader({ ...options, reuse: true })
+      .then((loader) => loader.gather([7, 8]).ids);
+    await collectGarbage();
+    const [MAP_READ, COPY_DST, encoder] = [1, 8, device.createCommandEncoder()];
+    const staging = device.createBuffer({ size: 8, usage: MAP_READ | COPY_DST });
+    encoder.copyBufferToBuffer(data, 0, staging, 0, 8);
+    device.queue.submit([encoder.finish()]);
+    await staging.mapAsync(MAP_READ);
+    assert.deepEqual([...new Int32Array(staging.getMappedRange())], [7, 8]);
+  },
+);

@@ -7,11 +7,12 @@ import { fileSubjects } from "./subjects/files.mjs";
 import { graphSubjects } from "./subjects/graphs.mjs";
 import { searchSubjects } from "./subjects/search.mjs";
 import { configureSubject, gpuSubject, poolSubject } from "./subjects/setup.mjs";
+import { statsSubjects } from "./subjects/stats.mjs";
 import { backends, devices, needsGpu } from "./support/backends.mjs";
 import { capAt } from "./support/cap.mjs";
 import { holds, SCALE } from "./support/property.mjs";
 
-capAt({ mebibytes: 1500, seconds: 240 * SCALE });
+capAt({ mebibytes: 1500, seconds: 240 * Math.max(SCALE, 1) });
 
 /** Few rounds are enough where little but the transport differs, or a round is slow. */
 const FEW = 20;
@@ -42,6 +43,8 @@ test("batches on a GPU", needsGpu, async (t) => {
     FEW,
   );
 });
+
+test("statistics", (t) => each(t, statsSubjects));
 
 test("settings", (t) => each(t, [poolSubject, configureSubject], FEW));
 

@@ -9,4 +9,5 @@ const portable = readdirSync(new URL("../portable", import.meta.url)).map(
 for (const [name, browser] of Object.entries(browsers)) {
   test(`${name}: the portable suite`, (t) => runInBrowser(t, browser, portable));
   test(`${name}: hosting`, (t) => runInBrowser(t, browser, ["/tests/browser/page/hosting.mjs"]));
+  test(`${name}: faults`, (t) => runInBrowser(t, browser, ["/tests/browser/page/faults.mjs"]));
 }

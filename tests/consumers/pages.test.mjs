@@ -72,6 +72,7 @@ for (const [name, browser] of Object.entries(browsers)) {
 test("a deployment that lacks a part, or has the wrong one, gives a NhoodError", async (t) => {
   const pkg = "/node_modules/nhood/pkg";
   const broken = {
+    // Served as 404.
     [`${pkg}/generated/graph.js`]: "",
     "/spa/core.wasm": "<!doctype html>",
     "/stale/core.wasm": readFileSync(join(app, pkg, "wasm/graph.wasm")),

@@ -1,34 +1,41 @@
-// The package as a user gets it.
+// The package's surface. tests/consumers installs it.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { posix } from "node:path";
 import { test } from "node:test";
-import * as nhood from "nhood";
 import * as gpu from "nhood/gpu";
 import { rejects } from "../support/data.mjs";
 
-const node = (args, cwd) => execFileSync(process.execPath, args, { cwd, encoding: "utf8" });
+const node = (args) => execFileSync(process.execPath, args, { encoding: "utf8" });
+const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
-test("the exports are these", () => {
-  const names = [
-    "NhoodError",
-    "autoBackend",
-    "configure",
-    "createIndex",
-    "createLoader",
-    "createPool",
-    "createSampler",
-    "knnGraph",
-    "radiusGraph",
-    "reweight",
-    "subgraph",
-    "symmetrize",
-    "toEdgeList",
-  ];
-  assert.deepEqual(Object.keys(nhood), names);
-  assert.deepEqual(Object.keys(gpu), ["openGpu"]);
+const entries = Object.entries(readJson("package.json").exports)
+  .filter(([, { types }]) => types)
+  .map(([path, { types }]) => [posix.join("nhood", path), types]);
+
+/** The names that an entry's declarations export, which are the values and the types. */
+function declaredIn(path) {
+  const exported = /^export (?:type )?\{([^}]*)\}|^export (?:declare )?(?:async )?\w+ (\w+)/gm;
+  const lists = Array.from(
+    readFileSync(path, "utf8").matchAll(exported),
+    ([, list, one]) => list ?? one,
+  );
+  return lists.flatMap((list) => list.match(/\w+(?=\s*(,|$))/g) ?? []);
+}
+
+test("the exports are those of the snapshot, from which nothing may be removed", async () => {
+  const actual = {};
+  for (const [name, declarations] of entries) {
+    const values = Object.keys(await import(name));
+    actual[name] = {
+      values,
+      types: declaredIn(declarations)
+        .filter((it) => !values.includes(it))
+        .sort(),
+    };
+  }
+  assert.deepEqual(actual, readJson("tests/fixtures/exports.json"));
 });
 
 test("without WebGPU, or without an adapter, openGpu says so", async (t) => {
@@ -39,32 +46,12 @@ test("without WebGPU, or without an adapter, openGpu says so", async (t) => {
   await rejects(gpu.openGpu(), "GPU_UNAVAILABLE", /no adapter/);
 });
 
-test("importing touches no wasm", () => {
-  const script =
-    'delete globalThis.WebAssembly; console.log(typeof (await import("nhood")).knnGraph)';
-  assert.equal(node(["--input-type=module", "--eval", script]), "function\n");
-});
-
-test("the README's example runs from the tarball, which holds no samples", (t) => {
-  const folder = mkdtempSync(join(tmpdir(), "nhood-"));
-  t.after(() => rmSync(folder, { recursive: true }));
-  const packed = execFileSync("npm", [
-    "pack",
-    "--json",
-    "--ignore-scripts",
-    "--pack-destination",
-    folder,
-  ]);
-  const [{ filename, files }] = JSON.parse(packed);
-  assert.deepEqual(
-    files.map(({ path }) => path).filter((path) => !path.startsWith("pkg/")),
-    ["LICENSE", "README.md", "package.json"],
-  );
-  const installed = join(folder, "node_modules/nhood");
-  mkdirSync(installed, { recursive: true });
-  execFileSync("tar", ["-xzf", join(folder, filename), "--strip-components=1", "-C", installed]);
-  const [, example] = /```js\n(.*?)```/s.exec(readFileSync("README.md", "utf8"));
-  assert.match(node(["--input-type=module", "--eval", example], folder), /\[ 256, 15, 30 \]/);
+test("importing any entry touches no wasm, and sets no global", () => {
+  const script = `delete globalThis.WebAssembly;
+    const before = Reflect.ownKeys(globalThis).length;
+    for (const [name] of ${JSON.stringify(entries)}) await import(name);
+    console.log(Reflect.ownKeys(globalThis).length - before);`;
+  assert.equal(node(["--input-type=module", "--eval", script]), "0\n");
 });
 
 test("the Node example runs the main job on the tissue sample", () => {

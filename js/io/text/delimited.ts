@@ -3,7 +3,7 @@ import { type Column, encode } from "../columns.js";
 import { ambiguous, badFile, extent } from "../faults.js";
 import { concatenate, type Numbers } from "../matrices.js";
 import { isCellIdName } from "../names.js";
-import type { Pace } from "../pace.js";
+import { type Pace, textsBy } from "../pace.js";
 import type { Context } from "../part.js";
 import type { Bytes } from "../sources/bytes.js";
 import { collect } from "../sources/gzip.js";
@@ -162,15 +162,15 @@ function expose(where: string, name: string, stored: Stored, layout: Layout): Ta
     return { name, isNumeric: true, read, numbers: read };
   }
   const codes = () => concatenate(where, Int32Array, blocks);
-  const toNumbers = async () => {
-    const values = spelledNumbers(where, dictionary.texts(), layout);
+  const toNumbers = async (pace: Pace) => {
+    const values = spelledNumbers(where, await dictionary.texts(pace), layout);
     return concatenate(where, Float64Array, blocks).map((code) => values[code] as number);
   };
   const isNumeric = dictionary.every(
     (text) => (numbers.isNumber(text) && !numbers.isDigitId(text)) || numbers.isMissingNumber(text),
   );
-  const toLabels = async (): Promise<Column> => {
-    const texts = dictionary.texts();
+  const toLabels = async (pace: Pace): Promise<Column> => {
+    const texts = await dictionary.texts(pace);
     const distinct = encode(texts.length, (code) =>
       numbers.isMissingLabel(texts[code] as string) ? undefined : texts[code],
     );
@@ -181,13 +181,13 @@ function expose(where: string, name: string, stored: Stored, layout: Layout): Ta
     isNumeric,
     read: isNumeric ? toNumbers : toLabels,
     numbers: toNumbers,
-    async texts() {
-      const texts = dictionary.texts();
+    async texts(pace) {
+      const texts = await dictionary.texts(pace);
       const rows = codes();
       // With an entry for each row, the codes just count.
       return texts.length === rows.length
         ? texts
-        : Array.from(rows, (code) => texts[code] as string);
+        : textsBy(rows.length, pace, (row) => texts[rows[row] as number] as string);
     },
   };
 }

@@ -1,4 +1,5 @@
 import { concatenate } from "../matrices.js";
+import { type Pace, textsBy } from "../pace.js";
 import { decodeText } from "./encoding.js";
 
 /** A column with this many distinct fields is ids. Looking those up misses the cache, and finds nothing. */
@@ -42,20 +43,15 @@ export class Dictionary {
     return this.size - 1;
   }
 
-  texts(): string[] {
+  texts(pace: Pace): Promise<string[]> {
     const offsets = this.#offsets;
     const used = this.#bytes.subarray(0, offsets[this.size]);
     // In ASCII, offsets into the bytes are offsets into the string, so one decoding does for all.
     const ascii = used.length < 2 ** 28 && isAscii(used) && decodeText(used);
-    const texts = new Array<string>(this.size);
-    for (let code = 0; code < texts.length; code++) {
-      const start = offsets[code];
-      const end = offsets[code + 1];
-      texts[code] = (
-        ascii ? ascii.slice(start, end) : decodeText(used.subarray(start, end))
-      ).trim();
-    }
-    return texts;
+    return textsBy(this.size, pace, (code) => {
+      const [start, end] = [offsets[code], offsets[code + 1]];
+      return (ascii ? ascii.slice(start, end) : decodeText(used.subarray(start, end))).trim();
+    });
   }
 
   every(test: (text: string) => boolean): boolean {

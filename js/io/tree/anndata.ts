@@ -69,7 +69,7 @@ export async function openAnnData(root: Group, warn: Warn): Promise<Part> {
       .map(
         ([, read]) =>
           async (pace) =>
-            textsOf(await read(pace)),
+            textsOf(await read(pace), pace),
       ),
     columns: new Map([...obs.columns].map(([name, read]) => [name, { read }])),
     embeddings: matricesOn(await slot("obsm"), [size]),

@@ -45,7 +45,9 @@ export async function openFrame(frame: Node, uns?: Read<Group | undefined>): Pro
   return {
     size,
     index: async (pace) =>
-      index.kind === "array" ? readTexts(index, pace) : textsOf(await read(indexName, frame, pace)),
+      index.kind === "array"
+        ? readTexts(index, pace)
+        : textsOf(await read(indexName, frame, pace), pace),
     columns: new Map(names.map((name) => [name, (pace) => read(name, frame, pace)])),
   };
 }

@@ -99,7 +99,9 @@ export async function openFile(file: Bytes): Promise<OpenFile> {
       if (isClosed) disposed("dataset");
       failure = undefined;
       const outcome = contained(hdf5, () => {
-        id ??= toItsEnd(hdf5, () => hdf5.open(path, hdf5.H5F_ACC_RDONLY, false, ANY_VERSION, ANY_VERSION));
+        id ??= toItsEnd(hdf5, () =>
+          hdf5.open(path, hdf5.H5F_ACC_RDONLY, false, ANY_VERSION, ANY_VERSION),
+        );
         return call(hdf5, id);
       });
       if (pages.hasMissed) {

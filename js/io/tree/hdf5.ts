@@ -49,7 +49,8 @@ function groupAt(place: Place): Group {
     kind: "group",
     where,
     attribute: (name) => attributeAt(place, name),
-    keys: () => file.run(where, (hdf5, id) => toItsEnd(hdf5, () => hdf5.get_names(id, path, false))),
+    keys: () =>
+      file.run(where, (hdf5, id) => toItsEnd(hdf5, () => hdf5.get_names(id, path, false))),
     async get(name) {
       const inner = `${path === "/" ? "" : path}/${name}`;
       const next = { ...place, path: inner, where: `${place.name}: ${inner.slice(1)}` };

@@ -9,7 +9,7 @@ import {
   type SparseMatrix,
   typeOf,
 } from "../matrices.js";
-import type { Pace } from "../pace.js";
+import { type Pace, textsBy } from "../pace.js";
 import { arrayIn, type Elements, type Group, type Span, type StoredArray } from "./tree.js";
 
 /** Values in one slab: about 10 ms of decompression. Strings cost more each. */
@@ -75,7 +75,7 @@ export async function readTexts(array: StoredArray, pace: Pace): Promise<string[
   const values = await readValues(array, pace);
   const asText = (value: unknown) =>
     value === true ? "True" : value === false ? "False" : String(value);
-  return Array.from(values as ArrayLike<unknown>, asText);
+  return textsBy(values.length, pace, (row) => asText(values[row]));
 }
 
 export async function readPlainColumn(

@@ -60,16 +60,6 @@ function readPoints(given) {
   return points;
 }
 
-/** A cell whose label is missing is alone. */
-function readGroups(given, rows) {
-  if (given === undefined) return undefined;
-  const groups = given.codes
-    ? read.labels(given).codes.map((code, row) => (code < 0 ? -1 - row : code))
-    : read.numbers(given);
-  assert.ok(groups.length === rows && groups.every(Number.isFinite));
-  return groups;
-}
-
 /** The four kinds of search, on one backend. */
 export function searchSubjects(backend) {
   const common = { metric: METRICS, backend: [backend], ...read.TASK };
@@ -99,7 +89,7 @@ export function searchSubjects(backend) {
         const plain = readPoints(points);
         checkSearch(result, plain, {
           ...options,
-          groups: readGroups(options.groups, plain.shape[0]),
+          groups: read.groups(options.groups, plain.shape[0]),
         });
       },
     },

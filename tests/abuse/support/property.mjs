@@ -15,9 +15,10 @@ const show = (value) =>
 /**
  * Drives a subject, which is three functions: `draw` makes valid arguments, by name; `call` passes them
  * to nhood; and `check` throws unless they are valid and the result is the oracle's. Valid arguments
- * must pass. Spoilt ones must pass too, or be refused. Neither may be changed.
+ * must pass. Spoilt ones must pass too, or be refused. Neither may be changed. An optional
+ * `isEndless` skips arguments that are valid but ask for billions of steps.
  */
-export async function holds(t, { draw, call, check }, rounds = 150) {
+export async function holds(t, { draw, call, check, isEndless }, rounds = 150) {
   const tally = { answered: 0, refused: 0 };
   for (let seed = 0; seed < rounds * SCALE; seed++) {
     const draws = random(seed);
@@ -25,6 +26,7 @@ export async function holds(t, { draw, call, check }, rounds = 150) {
     for (let copy = 0; copy <= SPOILT; copy++) {
       const name = draws.pick(...Object.keys(valid));
       const args = copy === 0 ? valid : { ...valid, [name]: spoil(valid[name], draws) };
+      if (isEndless?.(args)) continue;
       const before = fingerprint(args);
       try {
         const result = await (async () => call(args))().catch((error) => {

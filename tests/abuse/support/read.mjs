@@ -87,6 +87,16 @@ export function labels({ codes, categories }) {
   return { rows: read.length, columns: categories.length, codes: read, at };
 }
 
+/** A cell whose label is missing is alone. */
+export function groups(given, rows) {
+  if (given === undefined) return undefined;
+  const codes = given.codes
+    ? labels(given).codes.map((code, row) => (code < 0 ? -1 - row : code))
+    : numbers(given);
+  assert.ok(codes.length === rows && codes.every(Number.isFinite));
+  return codes;
+}
+
 export const matrix = (given) => ("indptr" in given ? sparse(given) : dense(given));
 
 export function field(given, rows) {

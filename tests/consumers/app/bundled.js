@@ -1,7 +1,8 @@
 import * as nhood from "nhood";
 import { openGpu } from "nhood/gpu";
 import { openDataset } from "nhood/io";
-import { fromFiles, onCpu, onGpu } from "./jobs.js";
+import { aggregate } from "nhood/stats";
+import { fromFiles, ofEntries, onCpu, onGpu } from "./jobs.js";
 import { firstMessage, report } from "./report.js";
 
 report(async () => ({
@@ -9,6 +10,7 @@ report(async () => ({
   worker: await firstMessage(
     new Worker(new URL("./bundled-worker.js", import.meta.url), { type: "module" }),
   ),
+  entries: await ofEntries({ ...nhood, aggregate }),
   gpu: await onGpu({ ...nhood, openGpu }),
   files: await fromFiles({ openDataset }, "/"),
 }));

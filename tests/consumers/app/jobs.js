@@ -24,6 +24,12 @@ export async function onCpu({ createLoader, createPool, knnGraph, symmetrize }) 
   };
 }
 
+/** The entries that have a binary of their own. */
+export async function ofEntries({ aggregate, knnGraph }) {
+  const graph = await knnGraph(points, { k: 2 });
+  return { stats: [...(await aggregate(graph, marker)).data] };
+}
+
 export async function onGpu({ knnGraph, openGpu }) {
   const gpu = await openGpu();
   const graph = await knnGraph(points, { k: 1, backend: gpu });

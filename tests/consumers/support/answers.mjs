@@ -20,4 +20,10 @@ const coordinates = expected.coordinates.flat();
 export const fromFiles = { h5ad: coordinates, zarr: coordinates, parquet: coordinates };
 
 /** Of `app/bundled.js`. */
-export const bundled = { page: onCpu, worker: onCpu, gpu: onGpu, files: fromFiles };
+export const bundled = {
+  page: onCpu,
+  worker: onCpu,
+  entries: { stats: [25, 20, 15, 25] },
+  gpu: onGpu,
+  files: fromFiles,
+};
