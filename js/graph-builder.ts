@@ -15,11 +15,20 @@ type Block = [
   distances: Float32Array,
 ];
 
+/** See `src/graph/team.rs`. */
+export interface Team {
+  readonly rank: number;
+  readonly ranks: number;
+  send(words: Uint32Array): void;
+  tryReceive(rank: number, words: Uint32Array): boolean;
+  /** Asks for one call when something next comes. */
+  notify(wakeup: { wake(): void }): void;
+}
+
 /** Its arguments are views that last only for the call. */
 export interface RowSink {
-  /** If several sinks share out the rows, each with a search of its own: which this is, of how many. */
-  readonly rank?: number;
-  readonly ranks?: number;
+  /** If several sinks share out the rows, each with a search of its own. */
+  readonly team?: Team;
   /** Called if the lengths of the rows are known in advance. */
   reserve(indptr: Uint32Array): void;
   accept(...block: Block): void;

@@ -64,11 +64,9 @@ export class DenseInput {
         `${name} was transferred or resized while it was being read`,
       );
     }
-    // The `slice` of Node's Buffer would share its memory.
-    const copy = values instanceof Uint8Array ? new Uint8Array(values) : values.slice();
     return {
       name,
-      values: copy,
+      values: copyOf(name, values),
       layout: [this.rows, this.columns, this.rowStride, this.columnStride],
     };
   }
@@ -180,6 +178,17 @@ export function expectRows(
   if (input.rows !== rows) {
     const message = `${input.name} has ${input.rows} rows; expected ${rows}, one for each ${each}`;
     throw new NhoodError("INVALID_ARGUMENT", message);
+  }
+}
+
+function copyOf(name: string, values: Values): Values {
+  // One that was transferred cannot be sliced.
+  if (values.length === 0) return [];
+  try {
+    // The `slice` of Node's Buffer would share its memory.
+    return values instanceof Uint8Array ? new Uint8Array(values) : values.slice();
+  } catch (cause) {
+    throw new NhoodError("TOO_LARGE", `a copy of ${name} does not fit in memory`, { cause });
   }
 }
 

@@ -4,6 +4,7 @@ import type { RowSink } from "../graph-builder.js";
 import type { SearchInfo } from "../searcher.js";
 import type { Progress } from "../task.js";
 import type { Reply } from "./protocol.js";
+import type { Thread } from "./thread.js";
 
 export class Call {
   readonly #fractions: number[];
@@ -11,8 +12,8 @@ export class Call {
   #failure: NhoodError | undefined;
   #wake = () => {};
 
-  constructor(private readonly workers: number) {
-    this.#fractions = Array(workers).fill(0);
+  constructor(private readonly threads: readonly Thread[]) {
+    this.#fractions = threads.map(() => 0);
   }
 
   receive(rank: number, reply: Reply): void {
@@ -38,10 +39,16 @@ export class Call {
         sink?.reserve(reply.indptr);
       } else if (reply.type === "blocks" && sink) {
         deliver(reply.words, sink);
+        const { buffer } = reply.words;
+        this.threads[rank]?.send({ type: "spare", buffer }, [buffer]);
+      } else if (reply.type === "part") {
+        for (const thread of this.threads.filter((_, other) => other !== rank)) {
+          thread.send({ ...reply, rank });
+        }
       } else if (reply.type === "progress") {
         this.#fractions[rank] = reply.fraction;
-        progress.report(this.#fractions.reduce((a, b) => a + b) / this.workers);
-      } else if (reply.type === "done" && ++done === this.workers) {
+        progress.report(this.#fractions.reduce((a, b) => a + b) / this.threads.length);
+      } else if (reply.type === "done" && ++done === this.threads.length) {
         return reply.info;
       }
     }

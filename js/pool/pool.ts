@@ -1,6 +1,6 @@
 /**
- * Search on several workers, with no shared memory. Each gets a copy of the points and builds the same
- * tree; they take turns at the queries, and send back rows. So the result is that of one thread.
+ * Search on several workers, with no shared memory. Each gets a copy of the points and ends up with the
+ * same tree; they take turns at the queries, and send back rows. So the result is that of one thread.
  */
 import { compileCore } from "../core.js";
 import { NhoodError } from "../errors.js";
@@ -124,7 +124,7 @@ export class Pool implements Searcher {
   ): Promise<SearchInfo | undefined> {
     if (this.#failure) throw this.#failure;
     progress.report(0);
-    const [id, call] = [++this.#lastId, new Call(this.#threads.length)];
+    const [id, call] = [++this.#lastId, new Call([...this.#threads])];
     this.#calls.set(id, call);
     this.#holdIfBusy();
     try {

@@ -16,17 +16,21 @@ export type Work =
   | { type: "index"; index: number; points: DenseParts; cosine: boolean }
   | { type: "query"; index: number; queries: DenseParts; reach: Reach };
 
+/** A "part" is passed on from another worker, and a "spare" is the buffer of blocks that were read. */
 export type Request =
   | { type: "start"; module: WebAssembly.Module; rank: number; ranks: number; lock: string }
   | { type: "work"; call: number; work: Work }
+  | { type: "part"; call: number; rank: number; words: Uint32Array }
+  | { type: "spare"; buffer: ArrayBuffer }
   | { type: "abort"; call: number }
   | { type: "forget"; index: number };
 
 /** Blocks are `[rows, edges, ...ids, ...degrees, ...neighbors, ...distances]`, end to end. */
 export type Reply =
   | { type: "ready" }
+  | { type: "part"; call: number; words: Uint32Array }
   | { type: "indptr"; call: number; indptr: Uint32Array }
-  | { type: "blocks"; call: number; words: Uint32Array }
+  | { type: "blocks"; call: number; words: Uint32Array<ArrayBuffer> }
   | { type: "progress"; call: number; fraction: number }
   | { type: "done"; call: number; info?: SearchInfo }
   | { type: "failed"; call: number; code: ErrorCode; message: string };

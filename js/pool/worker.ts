@@ -8,9 +8,7 @@ import { kernelSearcher } from "../kernel-searcher.js";
 import type { PreparedIndex, Searcher, SearchInfo } from "../searcher.js";
 import { Progress } from "../task.js";
 import { nodeModule, type Reply, type Request, type Work } from "./protocol.js";
-
-/** Rows are sent in messages of about this many words. */
-const MESSAGE_WORDS = 1 << 18;
+import { keepSpare, Sender } from "./sender.js";
 
 const parent = nodeModule()?.parentPort;
 const reply = (message: Reply, transfer: ArrayBuffer[] = []) =>
@@ -19,12 +17,15 @@ const reply = (message: Reply, transfer: ArrayBuffer[] = []) =>
 let searcher: Searcher;
 let share: { rank: number; ranks: number };
 const indexes = new Map<number, PreparedIndex>();
-const running = new Map<number, AbortController>();
+const running = new Map<number, { controller: AbortController; sink: Sender }>();
 
 function handle(request: Request): void {
   if (request.type === "start") start(request);
   else if (request.type === "work") run(request.call, request.work);
-  else if (request.type === "abort") running.get(request.call)?.abort();
+  else if (request.type === "abort") running.get(request.call)?.controller.abort();
+  else if (request.type === "spare") keepSpare(request.buffer);
+  else if (request.type === "part")
+    running.get(request.call)?.sink.arrive(request.rank, request.words);
   else {
     indexes.get(request.index)?.dispose();
     indexes.delete(request.index);
@@ -49,9 +50,9 @@ async function run(call: number, work: Work): Promise<void> {
   const onProgress = (fraction: number) => reply({ type: "progress", call, fraction });
   const [progress, sink] = [
     new Progress({ signal: controller.signal, onProgress }),
-    new Sender(call),
+    new Sender(call, share.rank, share.ranks, reply),
   ];
-  running.set(call, controller);
+  running.set(call, { controller, sink });
   try {
     const info = await perform(work, sink, progress);
     sink.flush();
@@ -84,47 +85,6 @@ async function perform(
   }
   indexes.set(work.index, await searcher.index(DenseInput.of(work.points), work.cosine, progress));
   return undefined;
-}
-
-class Sender implements RowSink {
-  readonly rank = share.rank;
-  readonly ranks = share.ranks;
-  #words = new Uint32Array(0);
-  #filled = 0;
-
-  constructor(private readonly call: number) {}
-
-  reserve(indptr: Uint32Array): void {
-    if (this.rank > 0) return;
-    const copy = indptr.slice();
-    reply({ type: "indptr", call: this.call, indptr: copy }, [copy.buffer]);
-  }
-
-  accept(
-    ids: Uint32Array,
-    degrees: Uint32Array,
-    neighbors: Uint32Array,
-    distances: Float32Array,
-  ): void {
-    const bits = new Uint32Array(distances.buffer, distances.byteOffset, distances.length);
-    const needed = 2 * (1 + ids.length + neighbors.length);
-    if (this.#filled + needed > this.#words.length) {
-      // The first is no larger than it must be, since for a small search it is the only one.
-      const length = Math.max(needed, this.#filled && MESSAGE_WORDS);
-      this.flush();
-      this.#words = new Uint32Array(length);
-    }
-    for (const part of [[ids.length, neighbors.length], ids, degrees, neighbors, bits]) {
-      this.#words.set(part, this.#filled);
-      this.#filled += part.length;
-    }
-  }
-
-  flush(): void {
-    const words = this.#words.subarray(0, this.#filled);
-    if (words.length > 0) reply({ type: "blocks", call: this.call, words }, [words.buffer]);
-    this.#filled = 0;
-  }
 }
 
 if (parent) parent.on("message", handle);

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::Graph;
+use super::{Graph, Team};
 use crate::error::{Error, Result};
 use crate::memory;
 
@@ -27,9 +27,9 @@ pub struct Rows<'a> {
 }
 
 pub trait RowSink {
-    /// If several sinks share out the rows, each with a search of its own: this one's rank, and how many.
-    fn share(&self) -> (u32, u32) {
-        (0, 1)
+    /// If several sinks share out the rows, each with a search of its own.
+    fn team(&self) -> Option<&dyn Team> {
+        None
     }
 
     /// Called before any rows, if their lengths are known by then.

@@ -1,105 +1,114 @@
 //! Points grouped around k-means centres, so that a query can look in the nearest groups only.
+//!
+//! Cells stay small, however many the points. Where that makes too many centres to scan, those are
+//! grouped in turn. So the work for a query hardly grows with the data.
 
 use std::ops::Range;
 
-use super::flat::{GROUP, Scan};
-use super::frame::Metric;
-use super::goal::Goal;
 use super::leaves::{LEAF, Leaves};
+use super::probing::{BATCH, Probing};
 use super::sketch::Sketch;
 use crate::error::Result;
 use crate::memory;
 use crate::pace::Pacer;
 
-/// There are this many cells times the root of the points: about where finding a query's cells costs
-/// as much as searching them.
-const CELLS_PER_ROOT: usize = 2;
+/// Points in the average cell, for all but small data. Larger cells have more points scanned, and smaller ones more centres.
+const MAX_CELL: usize = 96;
+
+/// Up to this many centres are quicker to scan than to group.
+const MAX_UNGROUPED: usize = 1500;
 
 /// The centres start as the means of runs of the kd-tree, which is close enough for a few of Lloyd's
 /// steps on a sample to do.
-const STEPS: usize = 4;
-const SAMPLES_PER_CELL: usize = 24;
-
-/// Leaves that can be scanned.
-pub struct Sketched {
-    pub leaves: Leaves,
-    sketch: Sketch,
-}
-
-impl Sketched {
-    async fn new(leaves: Leaves, pacer: &Pacer) -> Result<Self> {
-        Ok(Self { sketch: Sketch::new(&leaves, "points", pacer).await?, leaves })
-    }
-
-    pub fn scan(&self, goal: Goal) -> Scan<'_> {
-        Scan::new(&self.leaves, &self.sketch, goal)
-    }
-
-    /// For the `k` nearest. Whatever the metric, centres are Euclidean.
-    pub fn scan_nearest(&self, k: usize) -> Scan<'_> {
-        self.scan(Goal { metric: Metric::Euclidean, k, limit: f32::INFINITY })
-    }
-}
+const STEPS: usize = 3;
+const SAMPLING: usize = 4;
 
 pub struct Cells {
+    /// If they are grouped: cell after cell, each padded to whole leaves.
+    pub points: Leaves,
+    pub sketch: Sketch,
+    pub grouping: Option<Box<Grouping>>,
+}
+
+pub struct Grouping {
     /// A centre's id is its cell.
-    pub centers: Sketched,
-    /// Cell after cell, each padded to whole leaves.
-    pub points: Sketched,
+    pub centers: Cells,
     /// The leaves of each cell, and the points in them.
     pub extents: Vec<(Range<usize>, usize)>,
 }
 
 impl Cells {
-    /// `points` are in tree order. Each goes to its nearest centre, so it is in the first cell that it
-    /// would look in as a query, along with all its copies.
-    pub async fn new(points: &Leaves, pacer: &Pacer) -> Result<Self> {
-        let count = (CELLS_PER_ROOT * points.len.isqrt()).min(points.len / LEAF).max(1);
-        let stride = (points.len / (SAMPLES_PER_CELL * count)).max(1);
-        let samples = points.len.div_ceil(stride);
-        let mut assigned: Vec<u32> =
-            (0..samples as u64).map(|at| (at * count as u64 / samples as u64) as u32).collect();
-        let mut centers = means(points, stride, &assigned, count, pacer).await?;
-        for _ in 0..STEPS {
-            assigned = assign(points, stride, &centers, pacer).await?;
-            centers = means(points, stride, &assigned, count, pacer).await?;
-        }
-
-        let mut members = vec![Vec::new(); centers.leaves.len];
-        for (at, cell) in assign(points, 1, &centers, pacer).await?.into_iter().enumerate() {
-            memory::reserve(&mut members[cell as usize], 1, "points")?;
-            members[cell as usize].push(at as u32);
-            pacer.spend(10).await;
-        }
-        let (mut grouped, mut extents) =
-            (Leaves::with_capacity(points.len + LEAF * count, points.dims, "points")?, Vec::new());
-        for members in members {
-            let first = grouped.count();
-            for &at in &members {
-                grouped.push(points.id(at as usize), points.point(at as usize));
-                pacer.spend(4 * points.dims).await;
-            }
-            grouped.finish_leaf();
-            extents.push((first..grouped.count(), members.len()));
-        }
-        Ok(Self { centers, points: Sketched::new(grouped, pacer).await?, extents })
+    /// Takes what [`group`] gives.
+    pub async fn new(
+        points: Leaves,
+        grouping: Option<Box<Grouping>>,
+        pacer: &Pacer,
+    ) -> Result<Self> {
+        Ok(Self { sketch: Sketch::new(&points, "points", pacer).await?, points, grouping })
     }
 }
 
-/// The mean of each cell that has any of every `stride`-th point, numbered anew.
-async fn means(
-    points: &Leaves,
-    stride: usize,
-    assigned: &[u32],
-    count: usize,
-    pacer: &Pacer,
-) -> Result<Sketched> {
+pub fn cell_size(points: usize) -> usize {
+    (points.isqrt() / 2).clamp(2 * LEAF, MAX_CELL)
+}
+
+/// Copies `points`, of which near ones come together, into cells. Identical points share a cell.
+pub async fn group(points: &Leaves, pacer: &Pacer) -> Result<(Leaves, Option<Box<Grouping>>)> {
+    let (count, samples) =
+        (points.len.div_ceil(cell_size(points.len)), points.len.div_ceil(SAMPLING));
+    let mut assigned = memory::with_capacity(points.len, "points")?;
+    assigned.extend((0..samples as u64).map(|at| (at * count as u64 / samples as u64) as u32));
+    let mut step = 0;
+    let centers = loop {
+        let centers = means(points, &assigned, count, pacer).await?;
+        let (centers, grouping) = match centers.len > MAX_UNGROUPED {
+            true => Box::pin(group(&centers, pacer)).await?,
+            false => (centers, None),
+        };
+        let centers = Cells::new(centers, grouping, pacer).await?;
+        assign(points, if step < STEPS { SAMPLING } else { 1 }, &centers, &mut assigned, pacer)
+            .await?;
+        if step == STEPS {
+            break centers;
+        }
+        step += 1;
+    };
+
+    // Cells go in the order of their centres, so that those of one group lie together.
+    let mut extents = memory::filled(count, (0..0, 0), "points", pacer).await?;
+    assigned.iter().for_each(|&cell| extents[cell as usize].1 += 1);
+    let mut leaves = 0;
+    for at in centers.points.positions(0..centers.points.len) {
+        let (range, size) = &mut extents[centers.points.id(at) as usize];
+        *range = leaves..leaves + usize::div_ceil(*size, LEAF);
+        (leaves, *size) = (range.end, 0);
+    }
+    let mut sources = memory::filled(leaves * LEAF, None, "points", pacer).await?;
+    for (at, &cell) in assigned.iter().enumerate() {
+        let (range, size) = &mut extents[cell as usize];
+        sources[range.start * LEAF + *size] = std::num::NonZeroU32::new(at as u32 + 1);
+        *size += 1;
+        pacer.spend(10).await;
+    }
+    let mut grouped = Leaves::with_capacity(sources.len(), points.dims, "points")?;
+    for source in sources {
+        match source.map(|source| source.get() as usize - 1) {
+            Some(at) => grouped.push(points.id(at), points.point(at)),
+            None => grouped.finish_leaf(),
+        }
+        pacer.spend(4 * points.dims).await;
+    }
+    Ok((grouped, Some(Box::new(Grouping { centers, extents }))))
+}
+
+/// The mean of each cell that has any of the sampled points, numbered anew.
+async fn means(points: &Leaves, assigned: &[u32], count: usize, pacer: &Pacer) -> Result<Leaves> {
     let (dims, mut sizes) = (points.dims, vec![0.0; count]);
     let mut sums = memory::filled(count * dims, 0.0, "points", pacer).await?;
     for (sample, &cell) in assigned.iter().enumerate() {
         sizes[cell as usize] += 1.0;
         for (sum, value) in
-            sums[cell as usize * dims..].iter_mut().zip(points.point(sample * stride))
+            sums[cell as usize * dims..].iter_mut().zip(points.point(sample * SAMPLING))
         {
             *sum += f64::from(value);
         }
@@ -108,26 +117,25 @@ async fn means(
     let mut centers = Leaves::with_capacity(count, dims, "points")?;
     for (sums, size) in sums.chunks(dims).zip(sizes).filter(|(_, size)| *size > 0.0) {
         centers.push(centers.len as u32, sums.iter().map(|sum| (sum / size) as f32));
+        pacer.spend(4 * dims).await;
     }
-    Sketched::new(centers, pacer).await
+    Ok(centers)
 }
 
-/// The nearest centre of every `stride`-th point.
+/// Lists a near centre, as a rule the nearest, for every `stride`-th point.
 async fn assign(
     points: &Leaves,
     stride: usize,
-    centers: &Sketched,
+    centers: &Cells,
+    assigned: &mut Vec<u32>,
     pacer: &Pacer,
-) -> Result<Vec<u32>> {
-    let (samples, mut scan) = (points.len.div_ceil(stride), centers.scan_nearest(1));
-    let mut assigned = memory::with_capacity(samples, "points")?;
-    while assigned.len() < samples {
-        let batch = GROUP.min(samples - assigned.len());
-        (0..batch)
-            .for_each(|slot| scan.start(slot, points.point((assigned.len() + slot) * stride)));
-        let near = assigned.last().map_or(0, |&cell| cell as usize / LEAF);
-        scan.offer_outwards(near, 0..batch, pacer).await?;
-        assigned.extend((0..batch).map(|slot| scan.row(slot).0[0]));
+) -> Result<()> {
+    let mut probing = Probing::for_centers(centers, 1);
+    assigned.clear();
+    for first in (0..points.len).step_by(stride * BATCH) {
+        let batch: Vec<usize> = (first..points.len).step_by(stride).take(BATCH).collect();
+        probing.search(points, &batch, pacer).await?;
+        assigned.extend((0..batch.len()).map(|slot| probing.row(slot).0[0]));
     }
-    Ok(assigned)
+    Ok(())
 }

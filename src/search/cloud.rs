@@ -6,6 +6,7 @@ use super::leaves::Leaves;
 use super::tree::Tree;
 use super::{Accuracy, Reach};
 use crate::error::Result;
+use crate::graph::Team;
 use crate::input::{Input, Selection};
 use crate::pace::Pacer;
 
@@ -37,6 +38,7 @@ impl Cloud {
         points: &Input,
         rows: &Selection<'_>,
         metric: Metric,
+        team: Option<&dyn Team>,
         pacer: &Pacer,
     ) -> Result<Self> {
         let mut leaves = Leaves::with_capacity(rows.count(), points.columns, &points.name)?;
@@ -46,7 +48,7 @@ impl Cloud {
             Ok(())
         })
         .await?;
-        Ok(Self { frame, tree: Tree::build(leaves, &points.name, pacer).await? })
+        Ok(Self { frame, tree: Tree::build(leaves, &points.name, team, pacer).await? })
     }
 
     pub fn size(&self) -> usize {

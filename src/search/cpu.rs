@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::approximate::{self, LEAST_SAMPLE};
 use super::backend::Backend;
 use super::candidates::Candidates;
-use super::cells::Cells;
+use super::cells::{self, Cells};
 use super::cloud::{Cloud, Pairing};
 use super::descent::Descent;
 use super::flat::scan_all;
@@ -15,7 +15,7 @@ use super::sketch::Sketch;
 use super::tree::Tree;
 use super::walk::Walk;
 use super::writer::RowWriter;
-use super::{Method, Report};
+use super::{Method, Reach, Report};
 use crate::error::Result;
 use crate::memory;
 use crate::pace::Pacer;
@@ -37,6 +37,9 @@ const MIN_APPROXIMATE: usize = 10 * LEAST_SAMPLE;
 
 /// A query looks in a small share of the cells only if its row is a small share of the points.
 const MIN_POINTS_PER_NEIGHBOR: usize = 50;
+
+/// If cells cannot reach this recall, the tree would not prune either, so it need not be kept.
+const MAX_DEDICATED_RECALL: f64 = 0.99;
 
 #[derive(Clone)]
 pub struct Cpu;
@@ -61,6 +64,26 @@ impl Backend for Cpu {
         Ok(surveys)
     }
 
+    async fn dedicate(
+        &self,
+        surveys: &mut Vec<Survey>,
+        clouds: &mut [Cloud],
+        reach: Reach,
+        pacer: &Pacer,
+    ) -> Result<()> {
+        for (survey, cloud) in surveys.iter_mut().zip(clouds) {
+            if reach.accuracy.recall <= MAX_DEDICATED_RECALL
+                && survey.suits_approximation(&cloud.pair(&cloud.tree, reach))
+            {
+                let (points, grouping) = cells::group(&cloud.tree.leaves, pacer).await?;
+                // The sketch then takes the place of the tree's copy.
+                cloud.tree.leaves.strips = Vec::new();
+                survey.cells = Box::new(Cells::new(points, grouping, pacer).await?).into();
+            }
+        }
+        Ok(())
+    }
+
     async fn search(
         &self,
         surveys: &Vec<Survey>,
@@ -73,9 +96,14 @@ impl Backend for Cpu {
             let points = &pairing.points.leaves;
             out.unit = pairing.unit;
             if survey.suits_approximation(pairing) {
-                let cells = get_or_make(&survey.cells, Cells::new(points, pacer)).await?;
-                if let Some(recall) = approximate::search(cells, pairing, out, pacer).await? {
-                    reports.push(Report { method: Method::Cells, recall });
+                let make = async {
+                    let (points, grouping) = cells::group(points, pacer).await?;
+                    Cells::new(points, grouping, pacer).await
+                };
+                let cells = get_or_make(&survey.cells, make).await?;
+                let chosen = approximate::calibrate(cells, pairing, pacer).await?;
+                if !chosen.0.is_exact() || points.strips.is_empty() {
+                    reports.push(approximate::search(cells, chosen, pairing, out, pacer).await?);
                     continue;
                 }
             }

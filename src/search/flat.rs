@@ -17,9 +17,13 @@ use super::sketch::{Axes, Probe, Sketch};
 use super::writer::RowWriter;
 use crate::error::Result;
 use crate::pace::Pacer;
+use crate::simd::Quad;
 
 /// About how many times a query meets a leaf between two looks at the pacer.
 const RUN: usize = 4096;
+
+/// Leaves that are tried as the place to start from.
+const SCOUTS: usize = 64;
 
 /// Queries that meet a leaf together.
 pub const GROUP: usize = 64;
@@ -28,7 +32,7 @@ pub const GROUP: usize = 64;
 pub struct Scan<'a> {
     points: &'a Leaves,
     sketch: &'a Sketch,
-    goal: Goal,
+    pub goal: Goal,
     probes: Vec<Probe>,
     queries: Vec<(Vec<f32>, Candidates)>,
 }
@@ -134,7 +138,17 @@ impl<'a> Scan<'a> {
         Ok(())
     }
 
-    pub fn point(&self, slot: usize) -> &[f32] {
+    /// A leaf near a query: the best of some that are evenly spaced.
+    pub fn leaf_near(&self, slot: usize) -> usize {
+        let (count, dims) = (self.points.count(), self.points.dims);
+        let distance = |&leaf: &usize| {
+            let squared = self.points.get(leaf, dims).squared_distances(self.point(slot));
+            Quad::flatten(&squared).iter().map(|squared| squared.to_bits()).min()
+        };
+        (0..count).step_by(count / SCOUTS + 1).min_by_key(distance).unwrap_or(0)
+    }
+
+    fn point(&self, slot: usize) -> &[f32] {
         &self.queries[slot].0
     }
 

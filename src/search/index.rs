@@ -23,7 +23,8 @@ impl<B: Backend> Index<B> {
     pub async fn new(backend: B, points: &Input, metric: Metric, pacer: &Pacer) -> Result<Self> {
         check_shape(points)?;
         pacer.stage(points.rows, 1.0);
-        let cloud = Cloud::new(points, &Selection::Range(0..points.rows), metric, pacer).await?;
+        let cloud =
+            Cloud::new(points, &Selection::Range(0..points.rows), metric, None, pacer).await?;
         let prepared = backend.prepare(std::slice::from_ref(&cloud), pacer).await?;
         Ok(Self { backend, cloud, prepared })
     }
@@ -66,7 +67,7 @@ impl<B: Backend> Index<B> {
             Ok(())
         })
         .await?;
-        let tree = Tree::build(leaves, name, pacer).await?;
+        let tree = Tree::build(leaves, name, sink.team(), pacer).await?;
         let allowed = MAX_EDGES
             .checked_sub(remote.len().saturating_mul(degree))
             .ok_or_else(too_many_edges)?;

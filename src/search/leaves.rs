@@ -122,6 +122,11 @@ impl Leaves {
         self.get(at / LEAF, self.dims).id(at % LEAF)
     }
 
+    /// Those of these positions that hold a point.
+    pub fn positions(&self, among: std::ops::Range<usize>) -> impl Iterator<Item = usize> {
+        among.filter(|&at| self.id(at) != PADDING.to_bits())
+    }
+
     /// How many of a leaf's slots hold points.
     pub fn occupied(&self, leaf: usize) -> usize {
         (self.len - leaf * LEAF).min(LEAF)

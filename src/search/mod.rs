@@ -22,6 +22,7 @@ mod index;
 pub(crate) mod leaves;
 mod network;
 mod packet;
+mod probing;
 mod select;
 mod sketch;
 mod slots;
@@ -31,7 +32,7 @@ mod walk;
 pub(crate) mod writer;
 
 pub use backend::Backend;
-use cloud::Cloud;
+use cloud::{Cloud, Pairing};
 pub use cpu::Cpu;
 pub use frame::Metric;
 pub use index::Index;
@@ -137,11 +138,12 @@ pub async fn neighbor_graph<B: Backend>(
     frame::for_each_point(points, &Selection::List(loners), metric, pacer, |_, _| Ok(())).await?;
     let mut clouds = memory::with_capacity(selections.len(), "groups")?;
     for rows in &selections {
-        clouds.push(Cloud::new(points, rows, metric, pacer).await?);
+        clouds.push(Cloud::new(points, rows, metric, sink.team(), pacer).await?);
     }
-    let pairings: Vec<_> = clouds.iter().map(|cloud| cloud.pair(&cloud.tree, reach)).collect();
-    census::check(&pairings, MAX_EDGES + dropped * points.rows, pacer).await?;
-    let prepared = backend.prepare(&clouds, pacer).await?;
+    census::check(&own_pairings(&clouds, reach), MAX_EDGES + dropped * points.rows, pacer).await?;
+    let mut prepared = backend.prepare(&clouds, pacer).await?;
+    backend.dedicate(&mut prepared, &mut clouds, reach, pacer).await?;
+    let pairings = own_pairings(&clouds, reach);
 
     pacer.stage(points.rows, 1.0);
     let mut out = RowWriter::new(sink, if include_self { OwnId::First } else { OwnId::Excluded });
@@ -156,6 +158,10 @@ pub async fn neighbor_graph<B: Backend>(
     let method =
         sized().max_by_key(|&(_, size)| size).map_or(Method::KdTree, |(report, _)| report.method);
     Ok(Report { method, recall: 1.0 - missed / (points.rows - loners.len()).max(1) as f64 })
+}
+
+fn own_pairings(clouds: &[Cloud], reach: Reach) -> Vec<Pairing<'_>> {
+    clouds.iter().map(|cloud| cloud.pair(&cloud.tree, reach)).collect()
 }
 
 fn check_shape(points: &Input) -> Result<()> {

@@ -17,13 +17,26 @@ use super::leaves::{LEAF, Leaves, Strip, load_strip, pack_strip, store_strip};
 use super::select::select;
 use super::slots::Slots;
 use crate::error::Result;
+use crate::graph::Team;
 use crate::memory;
 use crate::pace::Pacer;
 use crate::simd::Quad;
 
+/// Workers each sort a part and then swap them, unless that is more messages than work, or the points
+/// are so long that their search dwarfs the sort.
+const MIN_SHARED_LEAVES: usize = 1024;
+const MAX_SHARED_DIMS: usize = 8;
+
 /// Advances `pacer` by one item a point.
-pub async fn sort_into_tree_order(points: &mut Leaves, name: &str, pacer: &Pacer) -> Result<()> {
+pub async fn sort_into_tree_order(
+    points: &mut Leaves,
+    name: &str,
+    team: Option<&dyn Team>,
+    pacer: &Pacer,
+) -> Result<()> {
     let (total, width) = (points.count(), points.dims + 1);
+    let team = team.filter(|_| total >= MIN_SHARED_LEAVES && points.dims <= MAX_SHARED_DIMS);
+    let own = team.map_or(0..total, |team| team.part(total, team.share().0));
     // Packing needs a strip of room, however few values it keeps.
     let room = (total + 1) * LEAF;
     let mut scratch = Scratch {
@@ -34,11 +47,11 @@ pub async fn sort_into_tree_order(points: &mut Leaves, name: &str, pacer: &Pacer
     let mut pending: Vec<Range<usize>> = Vec::new();
     pending.extend((total > 0).then_some(0..total));
     while let Some(range) = pending.pop() {
-        if range.len() == 1 {
-            pacer.advance(points.occupied(range.start));
+        let len = points.len.min(range.end * LEAF) - range.start * LEAF;
+        if range.len() == 1 || range.end <= own.start || range.start >= own.end {
+            pacer.advance(len);
             continue;
         }
-        let len = points.len.min(range.end * LEAF) - range.start * LEAF;
         let left = range.len().next_power_of_two() / 2;
         let node = &mut points.strips[range.start * width..range.end * width];
 
@@ -57,7 +70,13 @@ pub async fn sort_into_tree_order(points: &mut Leaves, name: &str, pacer: &Pacer
         }
         pending.extend([range.start + left..range.end, range.start..range.start + left]);
     }
-    Ok(())
+    match team {
+        Some(team) => {
+            let values = Quad::flatten_mut(points.strips.as_flattened_mut());
+            team.pool(bytemuck::cast_slice_mut(values), total).await
+        }
+        None => Ok(()),
+    }
 }
 
 /// The variance of every `step`-th strip, times a constant. The strips hold no padding.

@@ -14,6 +14,7 @@ use super::dims::Dims;
 use super::leaves::{LEAF, Leaf, Leaves, sum_squares};
 use super::split::sort_into_tree_order;
 use crate::error::Result;
+use crate::graph::Team;
 use crate::memory;
 use crate::pace::Pacer;
 use crate::simd::{Quad, count};
@@ -88,8 +89,13 @@ pub struct Tree {
 
 impl Tree {
     /// Advances `pacer` by one item a point.
-    pub async fn build(mut leaves: Leaves, name: &str, pacer: &Pacer) -> Result<Self> {
-        sort_into_tree_order(&mut leaves, name, pacer).await?;
+    pub async fn build(
+        mut leaves: Leaves,
+        name: &str,
+        team: Option<&dyn Team>,
+        pacer: &Pacer,
+    ) -> Result<Self> {
+        sort_into_tree_order(&mut leaves, name, team, pacer).await?;
         let dims = leaves.dims;
         let (mut level_sizes, mut level_starts, mut nodes) = (vec![leaves.count()], Vec::new(), 0);
         while level_starts.is_empty() || level_sizes[level_starts.len()] > 1 {

@@ -1,7 +1,7 @@
 //! Turns sorted candidates into graph rows, and hands them to the sink in blocks.
 
 use crate::error::Result;
-use crate::graph::{MAX_EDGES, RowSink, Rows, too_many_edges};
+use crate::graph::{MAX_EDGES, RowSink, Rows, Team, too_many_edges};
 use crate::memory;
 use crate::simd::Quad;
 
@@ -38,7 +38,7 @@ impl<'a> RowWriter<'a> {
     pub fn new(sink: &'a mut dyn RowSink, own_id: OwnId) -> Self {
         let (ids, degrees, neighbors, distances) = Default::default();
         Self {
-            turns: sink.share(),
+            turns: sink.team().map_or((0, 1), Team::share),
             sink,
             own_id,
             unit: 1.0,
@@ -70,11 +70,15 @@ impl<'a> RowWriter<'a> {
         let distances = &mut self.distances[self.edges..][..degree];
         copy_edges(&ids[skipped..], &keys[skipped..], self.unit, neighbors, distances);
         if self.own_id != OwnId::Foreign && ids[0] != id {
-            // Duplicates with lower ids came before the query, and may even have filled its row.
+            // Duplicates with lower ids came before the query, and may even have filled its row. And an
+            // approximate search can miss the query itself.
             let before = ids.iter().position(|&other| other == id).unwrap_or(ids.len() - 1);
-            neighbors[1 - skipped..][..before].copy_from_slice(&ids[..before]);
+            let shift = 1 - skipped;
+            for at in 0..before {
+                (neighbors[at + shift], distances[at + shift]) = (ids[at], keys[at] * self.unit);
+            }
             if self.own_id == OwnId::First {
-                neighbors[0] = id;
+                (neighbors[0], distances[0]) = (id, 0.0);
             }
         }
         self.ids.push(id);

@@ -24,6 +24,8 @@ mod results;
 mod search;
 #[cfg(feature = "stats")]
 mod stats;
+#[cfg(any(feature = "core", feature = "gpu"))]
+mod team;
 
 use wasm_bindgen::prelude::*;
 

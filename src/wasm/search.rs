@@ -7,8 +7,9 @@ use wasm_bindgen::prelude::*;
 use super::arguments::JsDense;
 use super::field::JsGroups;
 use super::job::Job;
+use super::team::JsTeam;
 use crate::error::{Error, Result};
-use crate::graph::{RowSink, Rows};
+use crate::graph::{RowSink, Rows, Team};
 use crate::search::{self, Accuracy, Backend, GraphOptions, Index, Method, Metric, Reach, Report};
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -22,9 +23,7 @@ extern "C" {
     #[wasm_bindgen(typescript_type = "RowSink")]
     pub type JsSink;
     #[wasm_bindgen(method, getter)]
-    fn rank(this: &JsSink) -> Option<u32>;
-    #[wasm_bindgen(method, getter)]
-    fn ranks(this: &JsSink) -> Option<u32>;
+    fn team(this: &JsSink) -> Option<JsTeam>;
     #[wasm_bindgen(method, catch, js_name = reserve)]
     fn reserve_rows(this: &JsSink, indptr: &[u32]) -> std::result::Result<(), JsValue>;
     #[wasm_bindgen(method, catch, js_name = accept)]
@@ -68,17 +67,29 @@ impl From<JsReach> for Reach {
     }
 }
 
-impl RowSink for JsSink {
-    fn share(&self) -> (u32, u32) {
-        self.rank().zip(self.ranks()).unwrap_or((0, 1))
+struct Sink {
+    rows: JsSink,
+    team: Option<JsTeam>,
+}
+
+impl From<JsSink> for Sink {
+    fn from(rows: JsSink) -> Self {
+        Self { team: rows.team(), rows }
+    }
+}
+
+impl RowSink for Sink {
+    fn team(&self) -> Option<&dyn Team> {
+        self.team.as_ref().map(|team| team as _)
     }
 
     fn reserve(&mut self, indptr: &[u32]) -> Result<()> {
-        self.reserve_rows(indptr).map_err(out_of_memory)
+        self.rows.reserve_rows(indptr).map_err(out_of_memory)
     }
 
     fn accept(&mut self, rows: Rows) -> Result<()> {
-        self.accept_rows(rows.ids, rows.degrees, rows.neighbors, rows.distances)
+        self.rows
+            .accept_rows(rows.ids, rows.degrees, rows.neighbors, rows.distances)
             .map_err(out_of_memory)
     }
 }
@@ -103,7 +114,7 @@ fn describe(Report { method, recall }: Report) -> js_sys::Array {
 }
 
 /// The job gives what [`describe`] makes.
-pub fn search_graph(backend: impl Backend + 'static, plan: JsGraphPlan, mut sink: JsSink) -> Job {
+pub fn search_graph(backend: impl Backend + 'static, plan: JsGraphPlan, sink: JsSink) -> Job {
     Job::new(async move |pacer| {
         let groups = match plan.groups() {
             Some(groups) => Some(groups.read(pacer).await?),
@@ -111,9 +122,15 @@ pub fn search_graph(backend: impl Backend + 'static, plan: JsGraphPlan, mut sink
         };
         let (metric, reach) = (metric(plan.cosine()), plan.reach().into());
         let options = GraphOptions { metric, reach, groups, include_self: plan.include_self() };
-        search::neighbor_graph(&backend, &plan.points().into(), &options, &mut sink, pacer)
-            .await
-            .map(describe)
+        search::neighbor_graph(
+            &backend,
+            &plan.points().into(),
+            &options,
+            &mut Sink::from(sink),
+            pacer,
+        )
+        .await
+        .map(describe)
     })
 }
 
@@ -121,10 +138,13 @@ pub fn search_graph(backend: impl Backend + 'static, plan: JsGraphPlan, mut sink
 pub fn build_index(backend: impl Backend + 'static, points: JsDense, cosine: bool) -> Job {
     Job::new(async move |pacer| {
         let index = Rc::new(Index::new(backend, &points.into(), metric(cosine), pacer).await?);
-        Ok(SearchIndex(Box::new(move |queries, reach, mut sink| {
+        Ok(SearchIndex(Box::new(move |queries, reach, sink| {
             let index = Rc::clone(&index);
             Job::new(async move |pacer| {
-                index.query(&queries.into(), reach, &mut sink, pacer).await.map(describe)
+                index
+                    .query(&queries.into(), reach, &mut Sink::from(sink), pacer)
+                    .await
+                    .map(describe)
             })
         })))
     })

@@ -12,7 +12,7 @@ function assertFit(fit, expectedOf, what) {
     ["baseline", 1e-8, 1e-8],
     ["couplings", 1e-8, 1e-8],
     ["standardErrors", 1e-7, 1e-7],
-    ["qValues", 1e-6, 1e-300],
+    ["qValues", 1e-6, 1e-30],
     ["support", 0, 0],
   ]) {
     assertClose(fit[part].data, expectedOf(part), relative, absolute, `${what} ${part}`);

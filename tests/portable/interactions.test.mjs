@@ -65,7 +65,7 @@ test("z-scores approach those of all possible shuffles", async () => {
 
     const observed = countPairs(rows, codes, types);
     const all = [...labellings(codes, groups)].map((labels) => countPairs(rows, labels, types));
-    const mean = (valueOf) => all.reduce((sum, table) => sum + valueOf(table), 0) / all.length;
+    const mean = (term) => all.reduce((sum, table) => sum + term(table), 0) / all.length;
     const expected = observed.map((count, pair) => {
       const centre = mean((table) => table[pair]);
       return (count - centre) / Math.sqrt(mean((table) => (table[pair] - centre) ** 2));
