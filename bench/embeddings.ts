@@ -52,6 +52,12 @@ export const embeddingWorkloads: Workload[] = [
     },
   ]),
   {
+    name: "unstructured",
+    title: `exact graph of 20,000 uniform 50-D points, where nothing can be pruned, k = ${K}`,
+    contenders: [nhood, { label: "faiss, flat", entry: "search.py:faiss", target: 1 / 1.15 }],
+    prepare: async () => exactProblem(uniform(1e6, 1), { dims: 50, k: K }),
+  },
+  {
     name: "scale",
     title: `1,000,000 simulated cells on 50 PCs, k = ${K}, at recall ${RECALL}`,
     long: true,

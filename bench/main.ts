@@ -51,12 +51,11 @@ function report(outcomes: Outcome[]): void {
   const base = outcomes[0]?.seconds ?? Number.NaN;
   for (const { label, seconds, target, peakBytes } of outcomes) {
     const [time, ratio] = [Number((1000 * seconds).toPrecision(3)), seconds / base];
+    const memory = peakBytes > 0 ? `${Math.round(peakBytes / 1e6)} MB` : "";
     const goal =
       target === undefined
         ? ""
         : `${Number(target.toPrecision(2))}x${ratio < target ? ", missed" : ""}`;
-    console.log(
-      `| ${label} | ${time} ms | ${ratio.toFixed(2)}x | ${goal} | ${Math.round(peakBytes / 1e6)} MB |`,
-    );
+    console.log(`| ${label} | ${time} ms | ${ratio.toFixed(2)}x | ${goal} | ${memory} |`);
   }
 }

@@ -1,6 +1,6 @@
 /** The search workloads. */
 import assert from "node:assert/strict";
-import type { Contender, Problem, Workload } from "./lib/contest.js";
+import { type Contender, inChromium, type Problem, type Workload } from "./lib/contest.js";
 import type { Arrays } from "./lib/exchange.js";
 import { codexSpleen, generate, shapes, uniform } from "./lib/points.js";
 
@@ -20,14 +20,29 @@ export const searchWorkloads: Workload[] = [
   {
     name: "S1",
     title: "131,072 uniform 3-D points, as many other queries, k = 20",
-    contenders: [nhood, python("pykdtree", 2.5), python("pymatting"), python("scipy")],
+    contenders: [
+      nhood,
+      inChromium(nhood),
+      python("pykdtree", 3.5),
+      { label: "kiddo, native", entry: "kiddo:20" },
+      python("pymatting"),
+      python("scipy"),
+    ],
     prepare: async () => exactProblem(uniform(3 << 17, 1), { dims: 3, k: 20 }, uniform(3 << 17, 2)),
   },
   {
     name: "S2",
     title: "graph of 1,000,000 uniform 2-D points, k = 15",
-    contenders: [nhood, python("pykdtree", 5), js("flatbush", 7)],
+    contenders: [nhood, inChromium(nhood), python("pykdtree", 8), js("flatbush", 7)],
     prepare: async () => exactProblem(uniform(2e6, 1), { dims: 2, k: 15 }),
+  },
+  {
+    name: "ten-million",
+    title: "graph of 10,000,000 uniform 2-D points, k = 6",
+    long: true,
+    contenders: [nhood, { ...nhood, label: "nhood on 1,000,000", input: 1, target: 1 / 13 }],
+    prepare: async () =>
+      [2e7, 2e6].map((values) => exactProblem(uniform(values, 1), { dims: 2, k: 6 })),
   },
   {
     name: "codex-knn",

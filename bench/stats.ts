@@ -1,11 +1,10 @@
 /** The workloads of `nhood/stats`. */
 import assert from "node:assert/strict";
-import { join } from "node:path";
-import { type Graph, knnGraph, type Labels, type Sparse } from "nhood";
-import { type Dataset, openDataset } from "nhood/io";
+import { type Graph, knnGraph, type Labels } from "nhood";
 import type { Problem, Workload } from "./lib/contest.js";
 import type { Arrays } from "./lib/exchange.js";
 import { uniform } from "./lib/points.js";
+import { withData, withMerfish } from "./lib/tissues.js";
 
 export const statsWorkloads: Workload[] = [
   meanWorkload("mean", "in no order", () => spatialGraph(uniform(2_000_000, 1))),
@@ -44,18 +43,11 @@ export const statsWorkloads: Workload[] = [
       { label: "numpy lstsq, given the design", entry: "stats.py:numpy_lstsq", target: 10 },
     ],
     prepare: () =>
-      withData("merfish_hypothalamus_3slides/merfish_hypothalamus.h5ad", async (cells) => {
-        const groups = (await cells.column("samples")) as Labels;
-        const graph = await knnGraph(await cells.coordinates(), { k: 6, groups });
-        const x = (await cells.matrix()) as Sparse as Graph;
-        const arrays = { xData: x.data, xIndices: x.indices, xIndptr: x.indptr };
-        return problem(
-          graph,
-          (await cells.column("Cell_class")) as Labels,
-          arrays,
-          (answer, first) => assertClose(answer.couplings, first.couplings, 1e-6, 1e-7),
-        );
-      }),
+      withMerfish(6, async ({ graph, labels, expression }) =>
+        problem(graph, labels, expression, (answer, first) =>
+          assertClose(answer.couplings, first.couplings, 1e-6, 1e-7),
+        ),
+      ),
   },
 ];
 
@@ -82,15 +74,6 @@ function meanWorkload(name: string, cells: string, edges: () => Promise<Edges>):
 
 function spatialGraph(data: Float32Array): Promise<Graph> {
   return knnGraph({ data, shape: [data.length / 2, 2] }, { k: 15 });
-}
-
-async function withData(
-  file: string,
-  prepare: (cells: Dataset) => Promise<Problem>,
-): Promise<Problem | undefined> {
-  if (!process.env.NHOOD_DATA) return undefined;
-  const cells = await openDataset(join(process.env.NHOOD_DATA, file));
-  return prepare(cells).finally(() => cells.dispose());
 }
 
 function problem(

@@ -38,6 +38,9 @@ export interface RowSink {
 
 export class GraphBuilder implements RowSink {
   #graph: Graph | undefined;
+  /** The length of every row, if they are all the same. It saves a cache miss in `indptr` for each. */
+  #degree: number | undefined;
+  #starts = new Int32Array();
   /** Blocks that came while the lengths of the rows were unknown. */
   readonly #waiting: Block[] = [];
 
@@ -58,7 +61,7 @@ export class GraphBuilder implements RowSink {
     neighbors: Uint32Array,
     distances: Float32Array,
   ): void {
-    if (this.#graph) scatter(this.#graph, ids, neighbors, distances);
+    if (this.#graph) this.#scatter(this.#graph, ids, degrees, neighbors, distances);
     else this.#waiting.push([ids.slice(), degrees.slice(), neighbors.slice(), distances.slice()]);
   }
 
@@ -70,7 +73,7 @@ export class GraphBuilder implements RowSink {
   async finish(progress: Progress): Promise<Graph> {
     const graph = this.#graph ?? this.#allocate(await this.#countRows(progress));
     for (let block = this.#waiting.pop(); block; block = this.#waiting.pop()) {
-      scatter(graph, block[0], block[2], block[3]);
+      this.#scatter(graph, ...block);
       await progress.breathe();
     }
     return graph;
@@ -89,6 +92,7 @@ export class GraphBuilder implements RowSink {
 
   #allocate(indptr: Int32Array): Graph {
     const edges = indptr[this.rows] as number;
+    this.#degree = commonDegree(indptr);
     try {
       const [data, indices] = [new Float32Array(edges), new Int32Array(edges)];
       return { format: "csr", data, indices, indptr, shape: [this.rows, this.columns] };
@@ -97,24 +101,43 @@ export class GraphBuilder implements RowSink {
       throw new NhoodError("TOO_LARGE", message, { cause });
     }
   }
+
+  #scatter({ indptr, indices, data }: Graph, ...[ids, degrees, neighbors, distances]: Block): void {
+    if (this.#starts.length < ids.length) this.#starts = new Int32Array(2 * ids.length);
+    const [starts, degree] = [this.#starts, this.#degree];
+    for (let at = 0; at < ids.length; at++) {
+      const row = ids[at] as number;
+      starts[at] = degree === undefined ? (indptr[row] as number) : row * degree;
+    }
+    touchRows(starts, degrees, indices);
+    touchRows(starts, degrees, new Int32Array(data.buffer));
+    copyRows(
+      starts,
+      degrees,
+      bytesOf(neighbors),
+      bytesOf(indices),
+      bytesOf(distances),
+      bytesOf(data),
+    );
+  }
 }
 
-function scatter(
-  graph: Graph,
-  ids: Uint32Array,
-  neighbors: Uint32Array,
-  distances: Float32Array,
-): void {
-  const { indptr, indices, data } = graph;
-  // The rows lie all over the result. Touching their ends first, in a loop this short, lets the
-  // cache misses overlap, which saves a third of the time for a million cells.
-  for (let at = 0; at < ids.length; at++) {
-    const row = ids[at] as number;
-    const first = indptr[row] as number;
-    const last = (indptr[row + 1] as number) - 1;
-    if (first <= last) indices[first] = indices[last] = data[first] = data[last] = 0;
+function commonDegree(indptr: Int32Array): number | undefined {
+  const degree = indptr[1] ?? 0;
+  for (let row = 0; row < indptr.length; row++) if (indptr[row] !== row * degree) return undefined;
+  return degree;
+}
+
+/**
+ * The rows lie all over the result. Touching their ends first, in a loop this short, lets the cache
+ * misses overlap, which saves a quarter of the time for a million cells.
+ */
+function touchRows(starts: Int32Array, degrees: Uint32Array, words: Int32Array): void {
+  for (let at = 0; at < degrees.length; at++) {
+    const first = starts[at] as number;
+    const degree = degrees[at] as number;
+    if (degree > 0) words[first] = words[first + degree - 1] = 0;
   }
-  copyRows(indptr, ids, bytesOf(neighbors), bytesOf(indices), bytesOf(distances), bytesOf(data));
 }
 
 function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
@@ -126,17 +149,16 @@ function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView 
  * and finite distances both stay below the bits 0x7ff00000.
  */
 function copyRows(
-  indptr: Int32Array,
-  ids: Uint32Array,
+  starts: Int32Array,
+  degrees: Uint32Array,
   neighbors: DataView,
   indices: DataView,
   distances: DataView,
   data: DataView,
 ): void {
-  for (let at = 0, from = 0; at < ids.length; at++) {
-    const row = ids[at] as number;
-    const end = 4 * (indptr[row + 1] as number);
-    let to = 4 * (indptr[row] as number);
+  for (let at = 0, from = 0; at < degrees.length; at++) {
+    let to = 4 * (starts[at] as number);
+    const end = to + 4 * (degrees[at] as number);
     for (; to + 8 <= end; to += 8, from += 8) {
       indices.setFloat64(to, neighbors.getFloat64(from, true), true);
       data.setFloat64(to, distances.getFloat64(from, true), true);

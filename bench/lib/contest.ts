@@ -10,12 +10,12 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { root } from "../../scripts/lib/project.js";
+import { root, target } from "../../scripts/lib/project.js";
 import { type Arrays, readArrays, writeArrays } from "./exchange.js";
 
 export interface Contender {
   label: string;
-  /** A function in `bench/peers/`: `<file>:<function>`. */
+  /** A function in `bench/peers/`: `<file>:<function>`. Or that after `chromium:`, or `kiddo:<k>`. */
   entry: string;
   /** How many times faster than this one nhood should be. */
   target?: number;
@@ -86,7 +86,9 @@ export async function runContest(
       };
       entrants.push(entrant);
       await entrant.reply();
-      entrant.peakBytes = peakMemory(entrant.child.pid);
+      // A browser is many processes, and none of them this one.
+      if (!contender.entry.startsWith("chromium:"))
+        entrant.peakBytes = peakMemory(entrant.child.pid);
       if (contender.unchecked) continue;
       const answer = readArrays(answerFolder);
       try {
@@ -114,10 +116,38 @@ export async function runContest(
   }
 }
 
+/** The same contender, in a browser tab. */
+export function inChromium({ label, entry, input }: Contender): Contender {
+  return { label: `${label}, in Chromium`, entry: `chromium:${entry}`, input };
+}
+
+function launcher(entry: string, python: string): string[] {
+  if (entry.includes(".py:")) return [python, "bench/peers/serve.py"];
+  if (entry.startsWith("kiddo:")) {
+    const manifest = [
+      "--manifest-path",
+      "bench/peers/kiddo/Cargo.toml",
+      "--target-dir",
+      join(target, "kiddo"),
+    ];
+    return [
+      "cargo",
+      "run",
+      "--quiet",
+      "--locked",
+      "--release",
+      "--config",
+      'build.rustflags=["-Ctarget-cpu=native"]',
+      ...manifest,
+      "--",
+    ];
+  }
+  const server = entry.startsWith("chromium:") ? "serve-chromium.ts" : "serve.ts";
+  return [process.execPath, "--import", "tsx", `bench/peers/${server}`];
+}
+
 function start({ entry, label }: Contender, python: string, args: string[]) {
-  const [command, ...flags] = entry.includes(".py:")
-    ? [python, "bench/peers/serve.py"]
-    : [process.execPath, "--import", "tsx", "bench/peers/serve.ts"];
+  const [command = "", ...flags] = launcher(entry, python);
   const env = { ...process.env, ...ONE_THREAD };
   const child = spawn(command, [...flags, entry, ...args], {
     cwd: root,

@@ -107,3 +107,18 @@ def dense_rows(**settings: object) -> Run:
         return batch
 
     return problem.each_step(gather)
+
+
+def sparse_rows(
+    indices: np.ndarray, ids: np.ndarray, steps: int, slots: int, **x: np.ndarray
+) -> Run:
+    """Every cell has K neighbours, so there is nothing to pad."""
+    expression = csr_matrix((x["xData"], x["xIndices"], x["xIndptr"]))
+    neighbors = indices.reshape(-1, slots)
+
+    def run() -> Batch:
+        for cells in ids.reshape(steps, -1):
+            batch = expression[neighbors[cells].ravel()].toarray()
+        return {"x": batch}
+
+    return run

@@ -1,6 +1,7 @@
 /** Padded batches in JavaScript. Each run makes one batch for each row of `ids`. */
-import { createLoader } from "nhood";
+import { createLoader, type Dense, type Sparse } from "nhood";
 import type { Arrays } from "../lib/exchange.js";
+import type { Expression } from "../lib/tissues.js";
 import type { Run } from "./serve.js";
 
 export interface Gather {
@@ -23,12 +24,16 @@ function eachStep({ steps }: Gather, gather: (step: number) => Arrays): Run {
 }
 
 /** nhood also draws the ids, and fills in the mask, counts and neighbour ids. The peers do not. */
-async function nhood(problem: Gather, reuse: boolean): Promise<Run> {
-  const { indptr, indices, weights, features, rows, slots, width } = problem;
+async function nhood(
+  problem: Gather,
+  x: Omit<Dense, "shape"> | Omit<Sparse, "shape">,
+  reuse: boolean,
+): Promise<Run> {
+  const { indptr, indices, weights, rows, slots, width } = problem;
   const cells = indptr.length - 1;
   const loader = await createLoader({
     graph: { indptr, indices, data: weights, shape: [cells, cells] },
-    neighbors: { x: { data: features, shape: [cells, width] } },
+    neighbors: { x: { ...x, shape: [cells, width] } },
     maxNeighbors: slots,
     batchSize: rows,
     shuffle: true,
@@ -41,8 +46,21 @@ async function nhood(problem: Gather, reuse: boolean): Promise<Run> {
   });
 }
 
-export const reused = (problem: Gather): Promise<Run> => nhood(problem, true);
-export const fresh = (problem: Gather): Promise<Run> => nhood(problem, false);
+const dense = (reuse: boolean) => (problem: Gather) =>
+  nhood(problem, { data: problem.features }, reuse);
+const sparse = (reuse: boolean) => (problem: Gather & Expression) =>
+  nhood(
+    problem,
+    { data: problem.xData, indices: problem.xIndices, indptr: problem.xIndptr },
+    reuse,
+  );
+
+export const [reused, fresh, sparseReused, sparseFresh] = [
+  dense(true),
+  dense(false),
+  sparse(true),
+  sparse(false),
+];
 
 /** New arrays are already zero, so only real neighbours are written, each with one `set`. */
 export function gatherByLoop(problem: Gather, step: number): Arrays {

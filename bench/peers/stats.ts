@@ -1,5 +1,6 @@
 import type { Labels, Sparse } from "nhood";
 import { aggregate, enrichment, fitNcem } from "nhood/stats";
+import type { Expression } from "../lib/tissues.js";
 import type { Run } from "./serve.js";
 
 interface Tissue {
@@ -32,9 +33,7 @@ export function enrich(tissue: Tissue): Run {
   };
 }
 
-export function ncem(
-  tissue: Tissue & { xData: Float32Array; xIndices: Int32Array; xIndptr: Int32Array },
-): Run {
+export function ncem(tissue: Tissue & Expression): Run {
   const [graph, labels] = [graphOf(tissue), labelsOf(tissue)];
   const { xData: data, xIndices: indices, xIndptr: indptr } = tissue;
   const shape = [indptr.length - 1, indices.reduce((a, b) => Math.max(a, b)) + 1];

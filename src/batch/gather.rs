@@ -6,6 +6,9 @@ use crate::matrix::{Csr, Field, Labels, NONE};
 /// Rows gathered together: few enough that what one loop brings into cache is there for the next.
 const STAGE: usize = 256;
 
+/// Zeroed at once, so that they are still in the L1 cache when the entries come.
+const L1_FLOATS: usize = 4096;
+
 /// Writes the row of each id to the start of `out`, and zeros for [`NONE`].
 pub fn gather(field: &Field, ids: &[u32], out: &mut [f32]) {
     let width = field.width();
@@ -25,15 +28,33 @@ pub fn gather(field: &Field, ids: &[u32], out: &mut [f32]) {
     }
 }
 
-#[inline(never)]
 fn scatter_rows(matrix: &Csr, ids: &[u32], out: &mut [f32]) {
-    out.fill(0.0);
+    matrix.request_entries(ids);
+    let rows = (L1_FLOATS / matrix.columns).max(1);
+    for (ids, out) in ids.chunks(rows).zip(out.chunks_mut(rows * matrix.columns)) {
+        out.fill(0.0);
+        scatter(matrix, ids, out);
+    }
+}
+
+#[inline(never)]
+fn scatter(matrix: &Csr, ids: &[u32], out: &mut [f32]) {
     for (&id, to) in
         ids.iter().zip(out.chunks_exact_mut(matrix.columns)).filter(|(id, _)| **id != NONE)
     {
         let range = matrix.row(id as usize);
-        for (&column, &value) in matrix.indices[range.clone()].iter().zip(&matrix.data[range]) {
-            to[column as usize] = value;
+        let (columns, values) = (&matrix.indices[range.clone()], &matrix.data[range]);
+        let mut put = |columns: &[u32], values: &[f32]| {
+            columns.iter().zip(values).for_each(|(&column, &value)| to[column as usize] = value)
+        };
+        // In blocks, the last of which overlaps the one before: no column repeats, so that is harmless.
+        match (columns.last_chunk::<8>(), values.last_chunk::<8>()) {
+            (Some(last_columns), Some(last_values)) => {
+                let blocks = columns.as_chunks::<8>().0.iter().zip(values.as_chunks::<8>().0);
+                blocks.for_each(|(columns, values)| put(columns, values));
+                put(last_columns, last_values);
+            }
+            _ => put(columns, values),
         }
     }
 }

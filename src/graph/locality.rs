@@ -4,8 +4,6 @@
 //! cells by position, and then every one of those reads misses the cache. In compact
 //! patches, each grown breadth first, few do.
 
-use std::hint::black_box;
-
 use super::Graph;
 use crate::error::Result;
 use crate::memory;
@@ -43,7 +41,7 @@ pub async fn local_order(graph: &Graph, row_bytes: usize, pacer: &Pacer) -> Resu
             len += 1;
         }
         let stage = expanded..len.min(expanded + STAGE);
-        graph.request_rows(&order[stage.clone()]);
+        graph.request_entries(&order[stage.clone()]);
         expanded = stage.end;
         let mut edges = 0;
         for at in stage {
@@ -75,21 +73,4 @@ fn is_worth_it(graph: &Graph, near: usize) -> bool {
         }
     }
     2 * far > edges && 5 * shared > edges
-}
-
-impl Graph {
-    /// Brings the ends of some rows into cache, with many misses in flight. Wasm has no prefetch.
-    #[inline(never)]
-    pub fn request_rows(&self, rows: &[u32]) {
-        black_box(rows.iter().fold(0, |all, &row| all ^ self.indptr[row as usize]));
-        let mut touched = 0;
-        for &row in rows {
-            let edges = self.row(row as usize);
-            for at in [edges.start, edges.end.wrapping_sub(1)] {
-                touched ^= self.indices.get(at).unwrap_or(&0);
-                touched ^= self.data.get(at).map_or(0, |weight| weight.to_bits());
-            }
-        }
-        black_box(touched);
-    }
 }

@@ -1,8 +1,8 @@
-//! Asking ahead for the rows of a dense matrix.
+//! Asking ahead for the rows of a matrix.
 
 use std::hint::black_box;
 
-use super::NONE;
+use super::{Csr, NONE};
 
 /// A smaller matrix stays in cache, and asking ahead for its lines is wasted work.
 const CACHED_BYTES: usize = 4 << 20;
@@ -27,4 +27,23 @@ pub fn request_lines(values: &[f32], width: usize, ids: &[u32]) {
         }
     }
     black_box(touched);
+}
+
+impl Csr {
+    /// As [`request_lines`], for the first lines of each row and its last.
+    #[inline(never)]
+    pub fn request_entries(&self, ids: &[u32]) {
+        let rows = || ids.iter().filter(|&&id| id != NONE).map(|&id| id as usize);
+        let mut touched = rows().fold(0, |all, row| all ^ self.indptr[row]);
+        for words in [&self.indices[..], bytemuck::cast_slice(&self.data)] {
+            for entries in rows().map(|row| self.row(row)) {
+                let last = entries.end.wrapping_sub(1);
+                for at in [0, LINE, 2 * LINE].map(|ahead| last.min(entries.start + ahead)) {
+                    touched ^= words.get(at).unwrap_or(&0);
+                }
+                touched ^= words.get(last).unwrap_or(&0);
+            }
+        }
+        black_box(touched);
+    }
 }

@@ -82,7 +82,7 @@ impl<'a> Sweep<'a> {
         let Some(rows) = self.block.len().checked_div(self.width) else { return };
         for cells in self.order.chunks(rows) {
             let block = &mut self.block[..cells.len() * self.width];
-            self.graph.request_rows(cells);
+            self.graph.request_entries(cells);
             for (cells, rows) in cells.chunks(STAGE).zip(block.chunks_mut(STAGE * self.width)) {
                 self.lookahead.request(self.graph, field, cells);
                 self.reducer.reduce(self.graph, field, cells, rows, pacer).await;

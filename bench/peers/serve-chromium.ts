@@ -1,0 +1,64 @@
+/** As `serve.ts`, but the contender runs in a page of headless Chromium. */
+import { readdirSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { buildSync } from "esbuild";
+import { chromium } from "playwright-core";
+import sirv from "sirv";
+import { chromiumFlags, findChromium } from "../../scripts/lib/browsers.js";
+import { root } from "../../scripts/lib/project.js";
+
+const [entry = "", settings = "", input = "", answer = ""] = process.argv.slice(2);
+const [file, name] = entry.replace("chromium:", "").split(":");
+
+const script = `
+  import { ${name} as contender } from "./${file}";
+  const problem = ${settings};
+  for (const file of ${JSON.stringify(readdirSync(input))}) {
+    const [key, type] = file.split(".");
+    const bytes = await (await fetch(file)).arrayBuffer();
+    problem[key] = type === "float32" ? new Float32Array(bytes) : new Int32Array(bytes);
+  }
+  const run = await contender(problem);
+  for (const [key, body] of Object.entries(await run())) {
+    await fetch(key + (body instanceof Float32Array ? ".float32" : ".int32"), { method: "PUT", body: new Blob([body]) });
+  }
+  export async function time() {
+    const start = performance.now();
+    await run();
+    const seconds = (performance.now() - start) / 1000;
+    await new Promise((settled) => setTimeout(settled, 50));
+    return seconds;
+  }`;
+const { outputFiles } = buildSync({
+  stdin: { contents: script, resolveDir: join(root, "bench/peers") },
+  bundle: true,
+  format: "esm",
+  target: "es2022",
+  write: false,
+});
+
+await mkdir(answer);
+const serveInput = sirv(input);
+const server = createServer(async (request, response) => {
+  const { method, url = "" } = request;
+  if (method === "PUT") response.end(await writeFile(join(answer, url), request));
+  else if (url === "/") response.setHeader("content-type", "text/html").end();
+  else if (url !== "/main.js") serveInput(request, response);
+  else response.setHeader("content-type", "text/javascript").end(outputFiles[0]?.contents);
+});
+await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
+
+const browser = await chromium.launch({ executablePath: findChromium(), args: chromiumFlags() });
+process.on("SIGTERM", () => browser.close().finally(() => process.exit()));
+const page = await browser.newPage();
+await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
+await page.evaluate('import("/main.js").then(() => {})');
+console.log("ready");
+
+for await (const _ of createInterface(process.stdin)) {
+  console.log(await page.evaluate('import("/main.js").then(({ time }) => time())'));
+}
