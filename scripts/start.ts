@@ -1,6 +1,6 @@
+/** `npm start`: builds the package and the demo page, and serves the page. */
+import { buildDemo, serveOnChosenPort } from "./lib/demo.js";
 import { buildPackage } from "./lib/package.js";
-import { run } from "./lib/shell.js";
 
 buildPackage();
-console.log();
-run(process.execPath, ["examples/node.mjs"]);
+await serveOnChosenPort(buildDemo());

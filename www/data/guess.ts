@@ -1,0 +1,88 @@
+/** The picks that a file opens with. */
+import type { Task } from "nhood";
+import { part } from "../lib/slices.js";
+import { geneLimit, looksLikeCounts, rankByVariance } from "./genes.js";
+import { type Choices, type Coordinates, isPhysical, type OpenFiles, type Picks } from "./picks.js";
+
+/** From the most telling to the least. */
+export const LABEL_NAMES = [
+  /cell[\W_]*(type|class)|phenotype|annotation/i,
+  /cluster[\W_]*name|(^|[\W_])(label|type|class|subclass)e?s?$/i,
+  /cluster|leiden|louvain/i,
+];
+export const SLIDE_NAMES = [
+  /^(slide|section|slice|image|library|sample)s?[\W_]*(id|name|number|nb)?$/i,
+  /^(bregma|layer[\W_]*id)$/i,
+];
+
+/** Columns of a table that describe a cell, and are not its expression. */
+const NOT_A_GENE = /^(fov|.*[\W_]id|(object|image)number|(areashape|location|parent|number)_.*)$/i;
+
+/** Ranking genes reads the whole matrix, which is too slow for files past this size. */
+const MOST_BYTES_TO_RANK = 300e6;
+const RANKED_GENES = 40;
+
+export async function guessPicks(files: OpenFiles, task: Task): Promise<Picks> {
+  const { choices } = files;
+  const { searched, drawn } = guessCoordinates(choices);
+  const slide = isPhysical(searched) ? bestMatch(choices.slides, SLIDE_NAMES) : undefined;
+  const texts = choices.labels.filter((name) => name !== slide && !choices.numeric.includes(name));
+  const labels =
+    bestMatch(texts, LABEL_NAMES) ??
+    bestMatch(choices.labels, LABEL_NAMES) ??
+    bestMatch(texts, [/^cells?$/i]) ??
+    texts[0];
+  const [layer] = choices.genes.keys();
+  const used = [labels, slide, ...(searched.kind === "columns" ? searched.names : [])];
+  return { searched, drawn, labels, slide, ...(await guessGenes(files, layer, used, task)) };
+}
+
+/** All the genes if they are few; else the most variable or, of a very large file, the first. */
+export async function guessGenes(
+  { dataset, choices, bytes }: OpenFiles,
+  layer: string | undefined,
+  taken: (string | undefined)[],
+  task: Task,
+): Promise<Pick<Picks, "layer" | "genes" | "log1p">> {
+  const offered = choices.genes.get(layer) ?? [];
+  const all = offered.filter((name) => !taken.includes(name) && !NOT_A_GENE.test(name));
+  if (all.length === 0) return { layer, genes: [], log1p: false };
+  const limit = geneLimit(dataset.size);
+  const wanted = all.length <= limit ? all.length : Math.min(limit, RANKED_GENES);
+  const ranks = wanted < all.length && bytes <= MOST_BYTES_TO_RANK;
+  const features = ranks ? all : all.slice(0, Math.min(wanted, bytes > 1e7 ? 4 : Infinity));
+  const matrix = await dataset.matrix({ layer, features, ...part(task, 0, 0.8) });
+  const order = ranks ? await rankByVariance(matrix, part(task, 0.8, 1)) : [...all.keys()];
+  const genes = order.slice(0, wanted).map((column) => all[column] as string);
+  return { layer, genes, log1p: looksLikeCounts(matrix) };
+}
+
+function guessCoordinates(choices: Choices): Pick<Picks, "searched" | "drawn"> {
+  if (choices.spatial) return { searched: { kind: "spatial" } };
+  const embedding = (...hints: RegExp[]): Coordinates | undefined => {
+    const key = bestMatch(choices.embeddings, hints);
+    return key === undefined ? undefined : { kind: "embedding", key };
+  };
+  const plane = embedding(/umap/i, /t-?sne/i) ?? columnPair(choices.numeric, /^(umap|t-?sne)/i);
+  const searched =
+    embedding(/spatial|coord/i) ??
+    columnPair(choices.numeric, /(^|[\W_])[xy]($|[\W_])/i) ??
+    embedding(/pca/i, /scvi|harmony|latent/i) ??
+    plane ??
+    embedding(/./) ??
+    (choices.numeric.length === 2 ? columnPair(choices.numeric, /./) : undefined);
+  if (!searched && choices.genes.size === 0) {
+    throw new Error("It has no coordinates, embedding or numbers to build a graph on.");
+  }
+  if (!searched) return { searched: { kind: "genes" } };
+  return { searched, drawn: isPhysical(searched) || searched === plane ? undefined : plane };
+}
+
+function columnPair(columns: string[], hint: RegExp): Coordinates | undefined {
+  const [x, y] = columns.filter((name) => hint.test(name));
+  return x === undefined || y === undefined ? undefined : { kind: "columns", names: [x, y] };
+}
+
+function bestMatch(names: string[], hints: RegExp[]): string | undefined {
+  return hints.flatMap((hint) => names.filter((name) => hint.test(name)))[0];
+}

@@ -1,0 +1,98 @@
+/** What is drawn over the cells: slide names, the batch, one cell's edges and the lasso. */
+import type { Snapshot } from "../compute/batches.js";
+import type { Point } from "../compute/lasso.js";
+import { markerOf, type Shading } from "../compute/shading.js";
+import type { Layout } from "../data/cells.js";
+import { dotSize, positionOf, toPixel, type View } from "./camera.js";
+
+export interface Overlay {
+  layout: Layout;
+  view: View;
+  shading: Shading;
+  batch?: { snapshot: Snapshot; row: number; withNeighbors: boolean };
+  inspected?: { cell: number; neighbors: Iterable<number> };
+  lasso?: readonly Point[];
+}
+
+/** Past this many, the neighbours of a batch would hide its cells, and take long to draw. */
+const MOST_EDGES = 5000;
+
+export function drawOverlay(context: CanvasRenderingContext2D, overlay: Overlay): void {
+  const { layout, view, shading, batch, inspected, lasso } = overlay;
+  const style = getComputedStyle(context.canvas);
+  const color = (name: string) => style.getPropertyValue(`--${name}`);
+  const [ink, paper, accent] = [color("ink"), color("map"), color("accent")];
+  const pixelOf = (cell: number) => toPixel(view, positionOf(layout, cell));
+  const radius = dotSize(layout, view) / 2;
+
+  function dot(cell: number, size: number, ring?: string, ringWidth = 1.25): void {
+    context.beginPath();
+    context.arc(...pixelOf(cell), size, 0, 2 * Math.PI);
+    context.fillStyle = markerOf(shading, cell).color;
+    context.fill();
+    if (ring) stroke(ring, ringWidth);
+  }
+
+  function stroke(strokeStyle: string, lineWidth: number): void {
+    Object.assign(context, { strokeStyle, lineWidth }).stroke();
+  }
+
+  function traceEdges(cell: number, neighbors: Iterable<number>): void {
+    context.beginPath();
+    for (const neighbor of neighbors) {
+      context.moveTo(...pixelOf(cell));
+      context.lineTo(...pixelOf(neighbor));
+    }
+  }
+
+  function star(cell: number, neighbors: Iterable<number>): void {
+    traceEdges(cell, neighbors);
+    stroke(paper, 3.5);
+    stroke(ink, 1.25);
+    for (const neighbor of neighbors) dot(neighbor, Math.max(radius, 2.5), ink, 1);
+    dot(cell, Math.max(radius + 1.5, 4.5), ink, 2);
+  }
+
+  function drawBatch({ snapshot, row, withNeighbors }: NonNullable<Overlay["batch"]>): void {
+    const { size, slots, ids, neighborIds } = snapshot;
+    const neighborsAt = (at: number) =>
+      neighborIds.subarray(at * slots, (at + 1) * slots).filter((id) => id >= 0);
+    const members = ids.subarray(0, size);
+    if (withNeighbors && size * slots <= MOST_EDGES) {
+      for (const [at, cell] of members.entries()) {
+        traceEdges(cell, neighborsAt(at));
+        stroke(color("faint"), 0.75);
+        for (const neighbor of neighborsAt(at)) dot(neighbor, Math.max(radius, 1.2));
+      }
+    }
+    for (const cell of members) dot(cell, Math.max(radius + 0.5, size > 512 ? 2.5 : 3.5), ink);
+    const chosen = members[row];
+    if (chosen === undefined) return;
+    star(chosen, neighborsAt(row));
+    context.beginPath();
+    context.arc(...pixelOf(chosen), radius + 16, 0, 2 * Math.PI);
+    stroke(paper, 5);
+    stroke(accent, 2.5);
+  }
+
+  context.font = `500 11px ${style.fontFamily}`;
+  context.fillStyle = color("muted");
+  // Names that would run into each other wait until the map is zoomed in.
+  if ((layout.width * 2 ** view.zoom) / Math.sqrt(layout.captions.length) > 60) {
+    for (const { text, x, y } of layout.captions) {
+      const [left, top] = toPixel(view, [x, y]);
+      context.fillText(text, left, top - 6);
+    }
+  }
+  if (lasso) {
+    context.beginPath();
+    for (const point of lasso) context.lineTo(...toPixel(view, point));
+    context.closePath();
+    stroke(paper, 4);
+    context.setLineDash([6, 4]);
+    stroke(accent, 2);
+    context.setLineDash([]);
+  }
+  if (batch) drawBatch(batch);
+  if (inspected) star(inspected.cell, inspected.neighbors);
+}

@@ -1,0 +1,45 @@
+/** What the painter and the overlay are given, derived from the state. */
+import { computed } from "@preact/signals";
+import { neighborsOf } from "../compute/search.js";
+import { batch, outline, row, spotlight, subset } from "../state/batches.js";
+import { coloring, focus } from "../state/coloring.js";
+import { layout } from "../state/data.js";
+import { graph } from "../state/graph.js";
+import { inspected, tool, trail, view } from "../state/map.js";
+import { tab } from "../state/page.js";
+import { dotSize } from "./camera.js";
+import type { Overlay } from "./overlay.js";
+import { cellColors, type Scene } from "./painter.js";
+
+const colors = computed(() => {
+  return coloring.result.value && cellColors(coloring.result.value, focus.value);
+});
+
+export const scene = computed<Scene | undefined>(() => {
+  if (!layout.value || !view.value || !colors.value) return undefined;
+  return {
+    positions: layout.value.positions,
+    colors: colors.value,
+    dotSize: dotSize(layout.value, view.value),
+    view: view.value,
+    draggable: tool.value === "pan",
+  };
+});
+
+export const litBatch = computed(() => {
+  return tab.value === "batches" || tab.value === "code" ? batch.value : undefined;
+});
+
+export const overlay = computed<Overlay | undefined>(() => {
+  const [shading, snapshot, cell] = [coloring.result.value, litBatch.value, inspected.value];
+  if (!layout.value || !view.value || !shading) return undefined;
+  const neighbors = cell !== undefined && graph.value ? neighborsOf(graph.value, cell).ids : [];
+  return {
+    layout: layout.value,
+    view: view.value,
+    shading,
+    batch: snapshot && { snapshot, row: row.value, withNeighbors: spotlight.value },
+    inspected: cell === undefined ? undefined : { cell, neighbors },
+    lasso: trail.value.length > 0 ? trail.value : subset.value && outline.value,
+  };
+});

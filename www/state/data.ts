@@ -1,0 +1,108 @@
+/** Which cells are on show. They change only when new ones have been read in full. */
+import { computed, effect, signal } from "@preact/signals";
+import type { Task } from "nhood";
+import type { Cells, SampleId } from "../data/cells.js";
+import { guessGenes, guessPicks } from "../data/guess.js";
+import { openFiles, topLevelNames } from "../data/open-files.js";
+import type { OpenFiles, Picks } from "../data/picks.js";
+import { filesName, readFiles } from "../data/read-files.js";
+import { loadSample, loadSimulation } from "../data/samples.js";
+import { part } from "../lib/slices.js";
+import { createJob, type Work } from "./job.js";
+
+export const SIMULATED_SIZES = [10_000, 100_000, 1_000_000];
+
+export const loading = createJob<Cells>();
+/** The name of what is being read, or of what could not be. */
+export const loadingName = signal("");
+
+export const cells = loading.result;
+export const space = computed(() => cells.value?.space);
+export const layout = computed(() => cells.value?.layout);
+export const types = computed(() => cells.value?.types);
+export const genes = computed(() => cells.value?.genes);
+
+export interface Selection {
+  files: OpenFiles;
+  picks: Picks;
+}
+
+/** Picks that are being read, or that failed and can be put right. */
+const attempt = signal<Selection>();
+
+/** What the pickers show. */
+export const selection = computed<Selection | undefined>(() => {
+  const origin = cells.value?.origin;
+  const unsettled = loading.running.value || loading.error.value !== undefined;
+  return (unsettled ? attempt.value : undefined) ?? (origin?.kind === "files" ? origin : undefined);
+});
+
+const opened = new Set<OpenFiles>();
+
+// Files stay open for as long as they are on show, or in the pickers.
+effect(() => {
+  const origin = cells.value?.origin;
+  const inUse = [selection.value?.files, origin?.kind === "files" && origin.files];
+  if (loading.running.value) return;
+  for (const files of opened) {
+    if (!inUse.includes(files) && opened.delete(files)) files.dataset.dispose();
+  }
+});
+
+function load(name: string, work: Work<Cells>, picked?: Selection): void {
+  loading.run(work);
+  loadingName.value = name;
+  attempt.value = picked;
+}
+
+export function showSample(id: SampleId): void {
+  load(id === "tissue" ? "the tissue sample" : "the PBMCs", (task) => loadSample(id, task));
+}
+
+export function showSimulation(size: number): void {
+  load("the simulated tissue", (task) => loadSimulation(size, task));
+}
+
+export function showFiles(given: File[]): void {
+  if (given.length === 0) return;
+  load(filesName(topLevelNames(given)), async (task) => {
+    const files = await openFiles(given, part(task, 0, 0.5));
+    opened.add(files);
+    const picks = await guessPicks(files, part(task, 0.5, 0.7));
+    return read({ files, picks }, part(task, 0.7, 1));
+  });
+}
+
+/** Listing a dropped folder takes a while, and can fail. */
+export function showDrop(listing: Promise<File[]>): void {
+  listing.then(showFiles, (error) => load("the dropped files", () => Promise.reject(error)));
+}
+
+export function changePicks(change: Partial<Picks>): void {
+  const current = selection.value;
+  if (!current) return;
+  const { files } = current;
+  const next = { files, picks: { ...current.picks, ...change } };
+  load(filesName(files.names), (task) => read(next, task), next);
+}
+
+/** Another layer may have other genes, and be on another scale. */
+export function changeLayer(layer: string | undefined): void {
+  const current = selection.value;
+  if (!current) return;
+  const { files, picks } = current;
+  const work: Work<Cells> = async (task) => {
+    const guess = await guessGenes(files, layer, [picks.labels, picks.slide], part(task, 0, 0.5));
+    const offered = new Set(files.choices.genes.get(layer));
+    const kept = picks.genes.filter((gene) => offered.has(gene));
+    const genes = kept.length > 0 ? kept : guess.genes;
+    return read({ files, picks: { ...picks, ...guess, genes } }, part(task, 0.5, 1));
+  };
+  load(filesName(files.names), work, { files, picks: { ...picks, layer } });
+}
+
+async function read(next: Selection, task: Task): Promise<Cells> {
+  task.signal?.throwIfAborted();
+  attempt.value = next;
+  return readFiles(next.files, next.picks, cells.peek(), task);
+}

@@ -1,0 +1,57 @@
+import type { Cells } from "../data/cells.js";
+import { counted, formatCount } from "../lib/format.js";
+import { cells, loading, SIMULATED_SIZES, selection, showSimulation } from "../state/data.js";
+import { FORMATS } from "./drop-zone.js";
+import { Segments } from "./parts/controls.js";
+import { Pickers } from "./pickers.js";
+
+export function DataCard() {
+  const [shown, picked] = [cells.value, selection.value];
+  return (
+    <section class="card data-card" aria-label="Data" aria-busy={loading.running.value}>
+      {shown ? <Summary cells={shown} /> : <h2 class="title muted">No data yet</h2>}
+      {shown?.origin.kind === "simulated" && (
+        <Segments
+          label="Cells"
+          value={shown.size}
+          options={SIMULATED_SIZES.map((size) => ({ value: size, label: formatCount(size) }))}
+          onChange={showSimulation}
+        />
+      )}
+      {picked ? (
+        <Pickers {...picked} />
+      ) : (
+        <p class="invitation">
+          <strong>Drop your own files anywhere</strong>
+          {FORMATS}
+        </p>
+      )}
+    </section>
+  );
+}
+
+const BADGES = {
+  tissue: "Real data",
+  pbmc: "Real data",
+  simulated: "Simulated",
+  files: "Your data",
+};
+
+function Summary({ cells: { origin, name, credit, size, types, genes, space } }: { cells: Cells }) {
+  const facts = [
+    types && counted(types.counts.length, "type"),
+    genes && counted(genes.names.length, origin.kind === "tissue" ? "marker" : "gene"),
+    space.slides && counted(space.slides.categories.length, "slide"),
+  ];
+  return (
+    <div class="summary">
+      <span class={`badge ${origin.kind}`}>{BADGES[origin.kind]}</span>
+      <h2 class="title">{name}</h2>
+      <p class="facts">
+        <strong>{counted(size, "cell")}</strong>
+        {facts.map((fact) => fact && ` · ${fact}`)}
+      </p>
+      <p class="note">{credit}</p>
+    </div>
+  );
+}

@@ -1,0 +1,125 @@
+/** The map itself: the cells, the overlay and the tools. */
+import { effect, useSignalEffect } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
+import {
+  KEY_HELP,
+  onKeyDown,
+  pointerHandlers,
+  resetCamera,
+  subsetInView,
+  zoomBy,
+} from "../map/gestures.js";
+import { drawOverlay } from "../map/overlay.js";
+import { createPainter } from "../map/painter.js";
+import { litBatch, overlay, scene } from "../map/scene.js";
+import { spotlight } from "../state/batches.js";
+import { cells } from "../state/data.js";
+import { indexing, moveCamera, size, tool } from "../state/map.js";
+import { dark } from "../state/page.js";
+import { CellCard } from "./cell-card.js";
+import { freshContext, useSize } from "./parts/canvas.js";
+import { IconButton } from "./parts/icon.js";
+
+export function MapStage() {
+  const stage = useRef<HTMLDivElement>(null);
+  useSize(stage, size);
+  return (
+    <div ref={stage} class={`stage ${tool.value}`} aria-busy={indexing.running.value}>
+      <Cells />
+      <OverlayCanvas />
+      <p class="key-help">{KEY_HELP}</p>
+      {tool.value === "lasso" && (
+        <p class="tip">Draw around the cells that batches should come from</p>
+      )}
+      {cells.value?.origin.kind === "simulated" && (
+        <span class="badge simulated">Simulated data</span>
+      )}
+      <Tools />
+      <CellCard />
+    </div>
+  );
+}
+
+function Cells() {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useEffect(() => {
+    const started = createPainter(canvas.current as HTMLCanvasElement, moveCamera).then(
+      (painter) => {
+        const stop = effect(() => painter.paint(scene.value));
+        return () => {
+          stop();
+          painter.dispose();
+        };
+      },
+    );
+    return () => void started.then((stop) => stop());
+  }, []);
+  // Fading by CSS spares the painter a redraw of every cell.
+  const faded = spotlight.value && litBatch.value !== undefined;
+  return (
+    <div class={faded ? "cells faded" : "cells"}>
+      {/* biome-ignore lint/a11y/noInteractiveElementToNoninteractiveRole: it handles its own keys */}
+      <canvas
+        ref={canvas}
+        role="application"
+        aria-label="Map of the cells"
+        aria-description={KEY_HELP}
+        tabIndex={0}
+        onKeyDown={onKeyDown}
+        {...pointerHandlers}
+      />
+    </div>
+  );
+}
+
+function OverlayCanvas() {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useSignalEffect(() => {
+    // Its colours come from the theme.
+    dark.value;
+    const [current, area] = [overlay.value, size.value];
+    const frame = requestAnimationFrame(() => {
+      const context = freshContext(canvas.current as HTMLCanvasElement, area);
+      if (current) drawOverlay(context, current);
+    });
+    return () => cancelAnimationFrame(frame);
+  });
+  return <canvas ref={canvas} class="overlay" />;
+}
+
+function Tools() {
+  return (
+    <div class="tools">
+      <div>
+        <IconButton
+          icon="pan"
+          label="Pan"
+          pressed={tool.value === "pan"}
+          onClick={() => (tool.value = "pan")}
+        />
+        <IconButton
+          icon="lasso"
+          label="Lasso"
+          pressed={tool.value === "lasso"}
+          onClick={() => (tool.value = "lasso")}
+        />
+        <IconButton icon="frame" label="Subset to the cells in view" onClick={subsetInView} />
+      </div>
+      <div>
+        <IconButton icon="plus" label="Zoom in" onClick={() => zoomBy(1)} />
+        <IconButton icon="minus" label="Zoom out" onClick={() => zoomBy(-1)} />
+        <IconButton icon="fit" label="Fit all cells" onClick={resetCamera} />
+      </div>
+      {litBatch.value && (
+        <div>
+          <IconButton
+            icon="spotlight"
+            label="Fade the cells outside the batch"
+            pressed={spotlight.value}
+            onClick={() => (spotlight.value = !spotlight.value)}
+          />
+        </div>
+      )}
+    </div>
+  );
+}

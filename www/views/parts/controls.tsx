@@ -1,0 +1,136 @@
+/** Labelled form controls. All are native elements, and so work by keyboard. */
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { clamp } from "../../lib/numbers.js";
+
+export interface Option<T> {
+  value: T;
+  label: string;
+  /** Why it cannot be chosen. */
+  unavailable?: string;
+}
+
+interface Control<T> {
+  label: string;
+  value: T;
+  onChange(value: T): void;
+}
+
+type Choice<T> = Control<T> & { options: readonly Option<T>[] };
+
+/** `bare` leaves the label to screen readers. */
+export function Segments<T>(props: Choice<T> & { bare?: boolean }) {
+  const { label, value, options, onChange, bare } = props;
+  const name = useId();
+  return (
+    <fieldset class="field">
+      <legend class={bare ? "unseen" : "label"}>{label}</legend>
+      <div class="segments">
+        {options.map((option) => (
+          <label key={option.label} title={option.unavailable}>
+            <input
+              type="radio"
+              name={name}
+              checked={option.value === value}
+              disabled={option.unavailable !== undefined}
+              onChange={() => onChange(option.value)}
+            />
+            <span>{option.label}</span>
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  );
+}
+
+export function Select<T>({ label, value, options, onChange }: Choice<T>) {
+  const id = useId();
+  return (
+    <div class="field">
+      <label class="label" for={id}>
+        {label}
+      </label>
+      <select
+        id={id}
+        value={options.findIndex((option) => option.value === value)}
+        onChange={({ currentTarget }) => {
+          const option = options[currentTarget.selectedIndex];
+          if (option) onChange(option.value);
+        }}
+      >
+        {options.map((option, at) => (
+          <option key={at} value={at}>
+            {option.label}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+export const named = (names: readonly string[]): Option<string>[] =>
+  names.map((name) => ({ value: name, label: name }));
+
+export function Checkbox({ label, value, onChange }: Control<boolean>) {
+  return (
+    <label class="checkbox">
+      <input
+        type="checkbox"
+        checked={value}
+        onChange={({ currentTarget }) => onChange(currentTarget.checked)}
+      />
+      {label}
+    </label>
+  );
+}
+
+interface NumberProps extends Control<number> {
+  min: number;
+  max: number;
+  /** Default: whole numbers only. */
+  fractional?: boolean;
+  slider?: { min: number; max: number; step: number };
+}
+
+/** What is typed counts once it is entered, and is brought within bounds. */
+export function NumberField({ label, value, onChange, min, max, fractional, slider }: NumberProps) {
+  const id = useId();
+  const box = useRef<HTMLInputElement>(null);
+  // Not a `value` attribute, with which any render would undo what is being typed.
+  useLayoutEffect(() => {
+    if (box.current) box.current.value = String(value);
+  }, [value]);
+
+  function commit({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
+    const typed = fractional ? input.valueAsNumber : Math.round(input.valueAsNumber);
+    const next = Number.isNaN(typed) ? value : clamp(typed, min, max);
+    input.value = String(next);
+    onChange(next);
+  }
+  return (
+    <div class="field">
+      <label class="label" for={id}>
+        {label}
+      </label>
+      <div class="number">
+        {slider && (
+          <input
+            type="range"
+            aria-label={label}
+            {...slider}
+            value={value}
+            onInput={({ currentTarget }) => onChange(currentTarget.valueAsNumber)}
+          />
+        )}
+        <input
+          ref={box}
+          id={id}
+          type="number"
+          min={min}
+          max={max}
+          step={fractional ? "any" : 1}
+          onChange={commit}
+        />
+      </div>
+    </div>
+  );
+}
