@@ -8,12 +8,14 @@ import type { Neighbors, Query } from "./search.js";
 export type RowCheck = (cell: number, expected: Neighbors, found: Neighbors) => boolean;
 
 export async function rowCheck(points: Matrix, query: Query, task: Task): Promise<RowCheck> {
+  const { data, shape } = points;
+  const apart = (a: number, b: number) => Math.sqrt(squaredDistance(data, shape[1], a, b));
   // The points' extent is at most twice the distance from any one of them to the furthest.
   let furthest = 0;
-  await forEachPaced(points.shape[0], task, (cell) => {
-    furthest = Math.max(furthest, squaredDistance(points, 0, cell));
+  await forEachPaced(shape[0], task, (cell) => {
+    furthest = Math.max(furthest, apart(0, cell));
   });
-  const slack = 4e-7 * Math.sqrt(furthest);
+  const slack = 4e-7 * furthest;
   const close = (a: number, b: number) => Math.abs(a - b) <= 2 * (1e-5 * Math.max(a, b) + slack);
   // A neighbour at the very radius may fall on either side of it.
   const edge = "radius" in query ? query.radius : Number.NaN;
@@ -25,8 +27,7 @@ export async function rowCheck(points: Matrix, query: Query, task: Task): Promis
       const id = found.ids[slot];
       if (id === undefined || id === expected.ids[slot]) continue;
       // Neighbours may swap places only if they are as far away as each other.
-      if (id === cell || !close(Math.sqrt(squaredDistance(points, cell, id)), distance))
-        return false;
+      if (id === cell || !close(apart(cell, id), distance)) return false;
     }
     return true;
   };

@@ -2,7 +2,7 @@
 import { type Batch, createLoader, type Field, type Graph, type Sampling, type Task } from "nhood";
 import type { Cells } from "../data/cells.js";
 import { formatCount } from "../lib/format.js";
-import { breathe } from "../lib/slices.js";
+import { breathe, idle } from "../lib/slices.js";
 import { sharedGpu } from "./backends.js";
 
 export interface BatchSettings {
@@ -93,6 +93,7 @@ async function measure(
 ) {
   step(0);
   await finished();
+  await idle();
   let [steps, spent] = [0, 0];
   for (let burst = 1; spent < MEASURE_MS; ) {
     await breathe(task);

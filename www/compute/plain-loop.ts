@@ -1,59 +1,94 @@
 /** The search that one would write without a library: every cell against every other. */
 import type { Task } from "nhood";
-import type { Matrix, Space } from "../data/cells.js";
+import type { Space } from "../data/cells.js";
 import { forEachPaced } from "../lib/slices.js";
 import type { Query } from "./search.js";
 
-interface Found {
-  ids: number[];
-  distances: number[];
+/** So many values are scanned between two looks at the clock. */
+const BLOCK_VALUES = 200_000;
+
+/** The nearest cells so far, in order. */
+class Nearest {
+  readonly ids: Int32Array;
+  readonly squares: Float64Array;
+  count = 0;
+
+  constructor(
+    most: number,
+    /** The squared distance that a cell must not pass. */
+    public bound: number,
+  ) {
+    this.ids = new Int32Array(most);
+    this.squares = new Float64Array(most);
+  }
+
+  insert(id: number, square: number): void {
+    const { ids, squares } = this;
+    if (this.count < ids.length) this.count++;
+    let at = this.count - 1;
+    for (; at > 0 && (squares[at - 1] as number) > square; at--) {
+      ids[at] = ids[at - 1] as number;
+      squares[at] = squares[at - 1] as number;
+    }
+    ids[at] = id;
+    squares[at] = square;
+    if (this.count === ids.length) this.bound = squares[this.count - 1] as number;
+  }
 }
 
-/** So many values are scanned between two looks at the clock. */
-const BLOCK_VALUES = 100_000;
-
 export function searchByLoop(
-  { points, slides }: Pick<Space, "points" | "slides">,
+  space: Pick<Space, "points" | "slides">,
   query: Query,
   cells: readonly number[],
   task: Task,
-  onRow: (cell: number, found: Found) => void,
+  onRow: (cell: number, found: { ids: Int32Array; distances: Float64Array }) => void,
 ): Promise<void> {
-  const [size, dimensions] = points.shape;
+  const [size, dimensions] = space.points.shape;
   const [most, radius] = "k" in query ? [query.k, Infinity] : [query.maxNeighbors, query.radius];
   const block = Math.ceil(BLOCK_VALUES / dimensions);
   const blocks = Math.ceil(size / block);
-  const groups = slides?.codes;
-  let [ids, squares]: [number[], number[]] = [[], []];
-
-  function scan(cell: number, start: number, stop: number): void {
-    let bound = squares[most - 1] ?? radius * radius;
-    for (let other = start; other < stop; other++) {
-      if (groups && groups[other] !== groups[cell]) continue;
-      const square = squaredDistance(points, cell, other);
-      if (square > bound || other === cell) continue;
-      const place = squares.findLastIndex((nearer) => nearer <= square) + 1;
-      if (place === most) continue;
-      ids.splice(place, 0, other);
-      squares.splice(place, 0, square);
-      ids.length = squares.length = Math.min(ids.length, most);
-      bound = squares[most - 1] ?? bound;
-    }
-  }
+  let nearest = new Nearest(most, radius ** 2);
 
   return forEachPaced(cells.length * blocks, task, (step) => {
     const cell = cells[Math.floor(step / blocks)] as number;
     const start = (step % blocks) * block;
-    // A cell of no slide has no neighbours.
-    if (groups?.[cell] !== -1) scan(cell, start, Math.min(size, start + block));
+    scan(space, cell, Math.max(1, start), Math.min(size, start + block), nearest);
     if (start + block < size) return;
-    onRow(cell, { ids, distances: squares.map(Math.sqrt) });
-    [ids, squares] = [[], []];
+    const { ids, squares, count } = nearest;
+    onRow(cell, { ids: ids.slice(0, count), distances: squares.slice(0, count).map(Math.sqrt) });
+    nearest = new Nearest(most, radius ** 2);
   });
 }
 
-export function squaredDistance({ data, shape }: Matrix, a: number, b: number): number {
-  const dimensions = shape[1];
+/**
+ * Tries the cells from `start` to `stop` rows after `cell`, wrapping round. Files are often sorted
+ * by place, and a scan from row 0 would then have to insert almost every cell on its way.
+ */
+function scan(
+  { points, slides }: Pick<Space, "points" | "slides">,
+  cell: number,
+  start: number,
+  stop: number,
+  nearest: Nearest,
+): void {
+  const [size, dimensions] = points.shape;
+  const groups = slides?.codes;
+  // A cell of no slide has no neighbours.
+  if (groups?.[cell] === -1) return;
+  for (let row = cell + start; row < cell + stop; row++) {
+    const other = row < size ? row : row - size;
+    if (groups && groups[other] !== groups[cell]) continue;
+    const square = squaredDistance(points.data, dimensions, cell, other);
+    if (square <= nearest.bound) nearest.insert(other, square);
+  }
+}
+
+export function squaredDistance(
+  data: ArrayLike<number>,
+  dimensions: number,
+  a: number,
+  b: number,
+): number {
   let sum = 0;
   for (let axis = 0; axis < dimensions; axis++) {
     const gap = (data[a * dimensions + axis] as number) - (data[b * dimensions + axis] as number);

@@ -36,12 +36,7 @@ export async function runBackend(
   task: Task,
 ): Promise<{ finish: Finish; graph: Graph }> {
   const backend = await openBackend(kind);
-  const [size, dimensions] = space.points.shape;
-  // Loading the binary and compiling shaders are not part of the time.
-  const few = Math.min(size, 256);
-  const data = space.points.data.subarray(0, few * dimensions);
-  await search({ points: { data, shape: [few, dimensions] } }, query, backend, quiet(task));
-
+  const [size] = space.points.shape;
   let { graph, milliseconds } = await search(space, query, backend, task);
   for (let run = 1; run < RUNS && (run + 1) * milliseconds < REPEAT_MS; run++) {
     const again = await search(space, query, backend, quiet(task));

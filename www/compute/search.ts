@@ -2,13 +2,15 @@
 import {
   type Backend,
   type Graph,
+  type GraphOptions,
   knnGraph,
   radiusGraph,
   type SearchResult,
   type Task,
 } from "nhood";
-import type { Space } from "../data/cells.js";
+import type { Matrix, Space } from "../data/cells.js";
 import { clamp } from "../lib/numbers.js";
+import { forEachPaced, idle, quiet } from "../lib/slices.js";
 
 /** The options of `knnGraph`, or of `radiusGraph`. */
 export type Query = { k: number; recall?: number } | { radius: number; maxNeighbors: number };
@@ -30,16 +32,27 @@ export function nearest(k: number, { points: { shape } }: Space): Query {
 }
 
 export async function search(
-  { points, slides }: Pick<Space, "points" | "slides">,
+  { points, slides }: Space,
   query: Query,
   backend: Backend | undefined,
   task: Task,
 ): Promise<Built> {
-  const options = { groups: slides, backend, ...task };
+  const run = (points: Matrix, options: GraphOptions) =>
+    "k" in query
+      ? knnGraph(points, { ...query, ...options, backend })
+      : radiusGraph(points, { ...query, ...options, backend });
+
+  // A few cells go first, so that loading the binary and compiling shaders are not timed.
+  const [few, dimensions] = [Math.min(points.shape[0], 64), points.shape[1]];
+  await run(
+    { data: points.data.subarray(0, few * dimensions), shape: [few, dimensions] },
+    quiet(task),
+  );
+
+  await idle();
+
   const start = performance.now();
-  const graph = await ("k" in query
-    ? knnGraph(points, { ...query, ...options })
-    : radiusGraph(points, { ...query, ...options }));
+  const graph = await run(points, { groups: slides, ...task });
   return { graph, query, milliseconds: performance.now() - start };
 }
 
@@ -53,13 +66,24 @@ export function neighborsOf({ indptr, indices, data }: Graph, cell: number) {
   return { ids: indices.subarray(start, stop), distances: data.subarray(start, stop) };
 }
 
-/** The number of cells with 0, 1, 2 and so on neighbours, up to the most that any has. */
-export function countDegrees({ indptr }: Graph): number[] {
-  const counts: number[] = [];
-  for (let cell = 1; cell < indptr.length; cell++) {
-    const degree = (indptr[cell] as number) - (indptr[cell - 1] as number);
-    while (counts.length <= degree) counts.push(0);
-    (counts[degree] as number)++;
-  }
-  return counts;
+/** The number of cells of degree 0, 1, 2 and so on, up to the largest. */
+export async function countDegrees({ indptr, indices }: Graph, task: Task) {
+  const size = indptr.length - 1;
+  const chosen = new Int32Array(size);
+  await forEachPaced(size, task, (cell) => {
+    for (let edge = indptr[cell] as number; edge < (indptr[cell + 1] as number); edge++) {
+      (chosen[indices[edge] as number] as number)++;
+    }
+  });
+  const [outgoing, incoming]: [number[], number[]] = [[], []];
+  await forEachPaced(size, task, (cell) => {
+    tally(outgoing, (indptr[cell + 1] as number) - (indptr[cell] as number));
+    tally(incoming, chosen[cell] as number);
+  });
+  return { outgoing, incoming };
+}
+
+function tally(counts: number[], degree: number): void {
+  while (counts.length <= degree) counts.push(0);
+  (counts[degree] as number)++;
 }

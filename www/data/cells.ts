@@ -30,8 +30,8 @@ export interface Space {
 export interface Layout {
   name: string;
   positions: Float32Array;
-  width: number;
-  height: number;
+  /** What the camera fits: all but a few strays. */
+  frame: { x: number; y: number; width: number; height: number };
   /** The typical gap between two cells. */
   spacing: number;
   /** The names of slides that were set side by side. */
@@ -60,7 +60,7 @@ export type Origin =
 export interface Cells {
   origin: Origin;
   name: string;
-  credit: string;
+  credit?: string;
   size: number;
   space: Space;
   layout: Layout;

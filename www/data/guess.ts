@@ -1,5 +1,5 @@
 /** The picks that a file opens with. */
-import type { Task } from "nhood";
+import { NhoodError, type Task } from "nhood";
 import { part } from "../lib/slices.js";
 import { geneLimit, looksLikeCounts, rankByVariance } from "./genes.js";
 import { type Choices, type Coordinates, isPhysical, type OpenFiles, type Picks } from "./picks.js";
@@ -32,9 +32,27 @@ export async function guessPicks(files: OpenFiles, task: Task): Promise<Picks> {
     bestMatch(choices.labels, LABEL_NAMES) ??
     bestMatch(texts, [/^cells?$/i]) ??
     texts[0];
-  const [layer] = choices.genes.keys();
+
   const used = [labels, slide, ...(searched.kind === "columns" ? searched.names : [])];
-  return { searched, drawn, labels, slide, ...(await guessGenes(files, layer, used, task)) };
+  const expression = await firstReadableGenes(files, used, task);
+  if (searched.kind === "genes" && expression.genes.length === 0) {
+    throw new Error("It has no coordinates, embedding or numbers to build a graph on.");
+  }
+  return { searched, drawn, labels, slide, ...expression };
+}
+
+/** An AnnData file may list its genes and yet have no X. Its cells are still worth showing. */
+async function firstReadableGenes(files: OpenFiles, taken: (string | undefined)[], task: Task) {
+  for (const layer of files.choices.genes.keys()) {
+    try {
+      return await guessGenes(files, layer, taken, task);
+    } catch (error) {
+      if (!(error instanceof NhoodError)) throw error;
+      files.notes.push(`Some expression was left out: ${error.message}`);
+      files.choices.genes.delete(layer);
+    }
+  }
+  return { genes: [], log1p: false };
 }
 
 /** All the genes if they are few; else the most variable or, of a very large file, the first. */
@@ -71,9 +89,7 @@ function guessCoordinates(choices: Choices): Pick<Picks, "searched" | "drawn"> {
     plane ??
     embedding(/./) ??
     (choices.numeric.length === 2 ? columnPair(choices.numeric, /./) : undefined);
-  if (!searched && choices.genes.size === 0) {
-    throw new Error("It has no coordinates, embedding or numbers to build a graph on.");
-  }
+
   if (!searched) return { searched: { kind: "genes" } };
   return { searched, drawn: isPhysical(searched) || searched === plane ? undefined : plane };
 }

@@ -1,5 +1,6 @@
 /** From coordinates to places on the map. */
 import type { Task } from "nhood";
+import { spread } from "../lib/numbers.js";
 import { forEachPaced, part, quiet } from "../lib/slices.js";
 import type { Categories, Layout, Matrix, Space } from "./cells.js";
 import { principalPlane } from "./project.js";
@@ -51,8 +52,7 @@ export async function toLayout(drawn: Omit<Space, "reach">, task: Task): Promise
   return {
     name: flat ? drawn.name : `the first two principal components of ${drawn.name}`,
     positions,
-    width: widthOf(whole) * scale,
-    height: heightOf(whole) * scale,
+    frame: frameOf(positions),
     spacing: await typicalGap(positions, quiet(task)),
     captions,
   };
@@ -89,6 +89,22 @@ function tile(boxes: Box[]) {
     const [column, row] = [place % across, Math.floor(place / across)];
     return { x: column * width - box.left, y: row * height - box.top };
   });
+}
+
+/** One cell far from the tissue should not push the rest into a corner. */
+function frameOf(positions: Float32Array): Layout["frame"] {
+  const sample = spread(positions.length / 2, 20_000);
+  const strays = Math.floor(sample.length / 4000);
+  const [[left, right], [top, bottom]] = [0, 1].map((axis) => {
+    const values = Float32Array.from(sample, (cell) => positions[2 * cell + axis] as number).sort();
+    return [values[strays], values.at(-1 - strays)];
+  }) as [[number, number], [number, number]];
+  return {
+    x: (left + right) / 2,
+    y: (top + bottom) / 2,
+    width: right - left,
+    height: bottom - top,
+  };
 }
 
 /** From the area that the cells really cover, which a coarse grid measures. */

@@ -16,6 +16,7 @@ export async function openFiles(files: File[], task: Task): Promise<OpenFiles> {
       names: topLevelNames(files),
       bytes: files.reduce((sum, file) => sum + file.size, 0),
       dataset,
+      notes: [],
       choices: { spatial, embeddings: dataset.keys.embeddings, genes, ...columns },
     };
   } catch (error) {
@@ -73,7 +74,7 @@ async function sortColumns(dataset: Dataset, features: Set<string>, task: Task) 
     const isText = "codes" in column;
     if (!isText) sorted.numeric.push(name);
     const kinds = toCategories(column, MOST_SLIDES)?.categories.length ?? 0;
-    const repeats = kinds <= dataset.size / 2 || (isText && kinds <= MOST_TYPES);
+    const repeats = kinds <= dataset.size / 2 || (isText && kinds < dataset.size);
     if (kinds === 0 || !repeats) continue;
     if (kinds > 1) sorted.slides.push(name);
     if (kinds <= MOST_TYPES && (kinds > 1 || isText)) sorted.labels.push(name);

@@ -36,6 +36,8 @@ export interface OpenFiles {
   bytes: number;
   dataset: Dataset;
   choices: Choices;
+  /** What the page left out. The data set has warnings of its own. */
+  notes: string[];
 }
 
 export const MOST_TYPES = 100;

@@ -65,7 +65,7 @@ export async function readFiles(
   return {
     origin: { kind: "files", files, picks },
     name: filesName(names),
-    credit: "Your data, read in this tab.",
+
     size: dataset.size,
     space,
     layout,

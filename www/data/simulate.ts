@@ -30,7 +30,7 @@ export async function simulateTissue(size: number, task: Task = {}): Promise<Sam
   let draws = 0;
   const random = () => hash(draws++);
   // Larger tissues have more structures, and larger ones.
-  const structureSize = 24 * MICRONS_PER_CELL * (size / 10_000) ** 0.35;
+  const structureSize = 17 * MICRONS_PER_CELL * (size / 10_000) ** 0.35;
 
   await forEachPaced(size, task, (cell) => {
     // A jittered sunflower spiral packs cells as evenly as tissue does.
@@ -74,8 +74,8 @@ export async function simulateTissue(size: number, task: Task = {}): Promise<Sam
 function regionAt(u: number, v: number, tumour: number): Region {
   if (tumour > 0.58) return "nest";
   if (tumour > 0.52) return "margin";
-  if (noise(1.7 * u, 1.7 * v, 4) > 0.8) return "follicle";
-  return Math.abs(noise(0.8 * u, 0.8 * v, 5) - 0.5) < 0.025 ? "vessel" : "stroma";
+  if (noise(1.5 * u + tumour, 1.5 * v, 4) > 0.8) return "follicle";
+  return Math.abs(noise(0.7 * u + tumour, 0.7 * v - tumour, 5) - 0.5) < 0.025 ? "vessel" : "stroma";
 }
 
 function pick(shares: number[], draw: number): number {

@@ -13,6 +13,14 @@ export async function breathe({ signal }: Task): Promise<void> {
   signal?.throwIfAborted();
 }
 
+/** Waits a short while for the browser to finish drawing, which would otherwise be timed too. */
+export function idle(): Promise<unknown> {
+  return new Promise((resolve) => {
+    if (globalThis.requestIdleCallback) requestIdleCallback(resolve, { timeout: 500 });
+    else setTimeout(resolve);
+  });
+}
+
 /** Calls `visit` for 0 to `count` - 1. The clock is read after runs that grow while they are quick. */
 export async function forEachPaced(
   count: number,

@@ -17,13 +17,13 @@ export interface Camera {
 
 export type View = Camera & Size;
 
-const MARGIN = 28;
+const MARGIN = 24;
 
-export function fit(layout: Layout, { width, height }: Size): Camera {
+export function fit({ frame }: Layout, { width, height }: Size): Camera {
   const scaleFor = (pixels: number, units: number) =>
-    Math.max(pixels - 2 * MARGIN, 1) / Math.max(units, 100);
-  const scale = Math.min(scaleFor(width, layout.width), scaleFor(height, layout.height));
-  return { x: 0, y: 0, zoom: Math.log2(scale) };
+    Math.max(pixels - 2 * MARGIN, 1) / Math.max(units, 1);
+  const scale = Math.min(scaleFor(width, frame.width), scaleFor(height, frame.height));
+  return { x: frame.x, y: frame.y, zoom: Math.log2(scale) };
 }
 
 export function toPixel({ x, y, zoom, width, height }: View, point: Point): Point {
@@ -53,5 +53,5 @@ export function positionOf({ positions }: Layout, cell: number): Point {
 /** In pixels. Dots nearly touch from afar, and grow more slowly than the gaps, to leave room for edges. */
 export function dotSize({ spacing }: Layout, { zoom }: View): number {
   const gap = spacing * 2 ** zoom;
-  return clamp(Math.min(0.95 * gap, 2.1 * Math.sqrt(gap)), 1.3, 18);
+  return clamp(Math.min(1.4 * gap, 2.1 * Math.sqrt(gap)), 1.3, 18);
 }

@@ -45,12 +45,18 @@ export function drawOverlay(context: CanvasRenderingContext2D, overlay: Overlay)
     }
   }
 
-  function star(cell: number, neighbors: Iterable<number>): void {
+  function star(cell: number, neighbors: Iterable<number>, halo: string): void {
     traceEdges(cell, neighbors);
     stroke(paper, 3.5);
     stroke(ink, 1.25);
-    for (const neighbor of neighbors) dot(neighbor, Math.max(radius, 2.5), ink, 1);
-    dot(cell, Math.max(radius + 1.5, 4.5), ink, 2);
+    for (const neighbor of neighbors) dot(neighbor, Math.max(radius, 2), paper, 0.75);
+    dot(cell, Math.max(radius + 1, 3.5), ink, 1.5);
+    // From afar the edges are too short to catch the eye.
+    if (radius > 5) return;
+    context.beginPath();
+    context.arc(...pixelOf(cell), 20, 0, 2 * Math.PI);
+    stroke(paper, 5);
+    stroke(halo, 2);
   }
 
   function drawBatch({ snapshot, row, withNeighbors }: NonNullable<Overlay["batch"]>): void {
@@ -65,20 +71,18 @@ export function drawOverlay(context: CanvasRenderingContext2D, overlay: Overlay)
         for (const neighbor of neighborsAt(at)) dot(neighbor, Math.max(radius, 1.2));
       }
     }
-    for (const cell of members) dot(cell, Math.max(radius + 0.5, size > 512 ? 2.5 : 3.5), ink);
+    for (const cell of members) {
+      dot(cell, Math.max(radius + 0.5, size > 512 ? 2.5 : 3.5), paper, size > 512 ? 2 : 4);
+      stroke(ink, 1.4);
+    }
     const chosen = members[row];
-    if (chosen === undefined) return;
-    star(chosen, neighborsAt(row));
-    context.beginPath();
-    context.arc(...pixelOf(chosen), radius + 16, 0, 2 * Math.PI);
-    stroke(paper, 5);
-    stroke(accent, 2.5);
+    if (chosen !== undefined) star(chosen, neighborsAt(row), accent);
   }
 
   context.font = `500 11px ${style.fontFamily}`;
   context.fillStyle = color("muted");
   // Names that would run into each other wait until the map is zoomed in.
-  if ((layout.width * 2 ** view.zoom) / Math.sqrt(layout.captions.length) > 60) {
+  if ((layout.frame.width * 2 ** view.zoom) / Math.sqrt(layout.captions.length) > 60) {
     for (const { text, x, y } of layout.captions) {
       const [left, top] = toPixel(view, [x, y]);
       context.fillText(text, left, top - 6);
@@ -94,5 +98,5 @@ export function drawOverlay(context: CanvasRenderingContext2D, overlay: Overlay)
     context.setLineDash([]);
   }
   if (batch) drawBatch(batch);
-  if (inspected) star(inspected.cell, inspected.neighbors);
+  if (inspected) star(inspected.cell, inspected.neighbors, ink);
 }

@@ -8,6 +8,7 @@ import {
   probeWorkers,
 } from "../compute/backends.js";
 import { countDegrees, nearest, type Query, rowLimit, search } from "../compute/search.js";
+import { quiet } from "../lib/slices.js";
 import { space } from "./data.js";
 import { follow } from "./job.js";
 import { scoped } from "./scoped.js";
@@ -37,8 +38,13 @@ export const probed = Promise.all([probeWorkers(), probeGpu()]).then(([workers, 
 
 export const building = follow(space, (space) => {
   const [wanted, kind] = [query.value, backend.value];
-  return wanted && (async (task) => search(space, wanted, await openBackend(kind), task));
+  if (!wanted) return undefined;
+  return async (task) => {
+    const built = await search(space, wanted, await openBackend(kind), task);
+    return { ...built, degrees: await countDegrees(built.graph, quiet(task)) };
+  };
 });
 
 export const graph = computed(() => building.result.value?.graph);
-export const degrees = computed(() => graph.value && countDegrees(graph.value));
+/** The number of cells with each number of neighbours. */
+export const degrees = computed(() => building.result.value?.degrees.outgoing);

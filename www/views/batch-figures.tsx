@@ -10,8 +10,6 @@ import { row as chosen, chosenRow } from "../state/batches.js";
 import { HeatMap, type Spot } from "./parts/heat-map.js";
 import { HatchKey, RampKey, Swatch } from "./parts/keys.js";
 
-const HEIGHT = 320;
-
 export function WeightsFigure({ batch }: { batch: Snapshot }) {
   const { rows, slots, ids, neighborIds, weights, mask } = batch;
   const range = useMemo(() => {
@@ -49,7 +47,7 @@ export function WeightsFigure({ batch }: { batch: Snapshot }) {
         label="Weights"
         rows={rows}
         columns={slots}
-        height={HEIGHT}
+        minHeight={220}
         colorAt={colorAt}
         describe={describe}
         hint="Click a row to choose its cell."
@@ -115,7 +113,7 @@ export function FeaturesFigure({ batch, cells }: { batch: Snapshot; cells: Cells
         label="Features"
         rows={slots}
         columns={names.length}
-        height={HEIGHT - 56}
+        minHeight={170}
         colorAt={colorAt}
         describe={describe}
         hint="Point at a value to read it."

@@ -162,7 +162,7 @@ function Settings() {
 /** Which cells the batches come from, and what gathers them. */
 function Source() {
   const { available = true, detail } = availability.value.webgpu ?? {};
-  const unavailable = available ? undefined : `The GPU gather needs WebGPU, and ${detail}.`;
+  const unavailable = available ? undefined : `No WebGPU: ${detail}.`;
   const gathers = [
     { value: "cpu", label: "CPU" },
     { value: "gpu", label: "GPU", unavailable },

@@ -10,7 +10,7 @@ import { Icon } from "./parts/icon.js";
 /** The groups are, in order, the classes below. */
 const TOKENS =
   /("(?:[^"\\]|\\.)*")|(\/\/.*)|\b(import|from|const|await|new|in)\b|\b(\d[\d.]*|true|false)\b|\w+|[^\w"/]+|./g;
-const CLASSES = ["string", "comment", "keyword", "number"];
+const CLASSES = ["string", "comment", "keyword", "digits"];
 
 export function CodePanel() {
   const [shown, built, batches] = [cells.value, building.result.value, loader.result.value];
@@ -74,7 +74,7 @@ export function CodePanel() {
         <code>npm install nhood</code>.{" "}
         {shown.origin.kind === "files"
           ? "In Node, file names are paths; in a browser, pass the Files themselves."
-          : "Its data comes from beside this page."}
+          : "The address of the data is relative to this page."}
       </p>
     </div>
   );

@@ -34,7 +34,7 @@ const BADGES = {
   tissue: "Real data",
   pbmc: "Real data",
   simulated: "Simulated",
-  files: "Your data",
+  files: "Your data, read in this tab",
 };
 
 function Summary({ cells: { origin, name, credit, size, types, genes, space } }: { cells: Cells }) {
@@ -49,9 +49,9 @@ function Summary({ cells: { origin, name, credit, size, types, genes, space } }:
       <h2 class="title">{name}</h2>
       <p class="facts">
         <strong>{counted(size, "cell")}</strong>
-        {facts.map((fact) => fact && ` · ${fact}`)}
+        {facts.map((fact) => fact && <span key={fact}>{fact}</span>)}
       </p>
-      <p class="note">{credit}</p>
+      {credit && <p class="note">{credit}</p>}
     </div>
   );
 }

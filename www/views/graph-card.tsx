@@ -8,7 +8,6 @@ import {
   backend,
   building,
   chosenK,
-  degrees,
   graph,
   k,
   method,
@@ -113,8 +112,11 @@ function Outcome() {
         {built && !building.running.value && <Figures {...built} />}
         <JobStatus job={building} doing="Building" />
       </div>
-      {built && degrees.value && <DegreeHistogram counts={degrees.value} />}
-      {built && "radius" in built.query && degrees.value?.[built.query.maxNeighbors] && (
+      {built && <DegreeHistogram label="Degree" counts={built.degrees.outgoing} />}
+      {built && "k" in built.query && (
+        <DegreeHistogram label="In-degree" counts={built.degrees.incoming} />
+      )}
+      {built && "radius" in built.query && built.degrees.outgoing[built.query.maxNeighbors] && (
         <p class="note">
           Rows are cut at their nearest {counted(built.query.maxNeighbors, "neighbour")}.
         </p>
@@ -132,8 +134,10 @@ function Figures({ graph: { indices, info }, milliseconds }: Built) {
         <strong>{formatTime(milliseconds)}</strong>
       </p>
       <p class="note">
-        Ran on {BACKEND_NAMES[info.backend]} ({availability.value[info.backend]?.detail}):{" "}
-        {info.method}, {accuracy}
+        Ran on {BACKEND_NAMES[info.backend]}: {availability.value[info.backend]?.detail}
+      </p>
+      <p class="note">
+        Search: {info.method}, {accuracy}
       </p>
     </div>
   );

@@ -37,7 +37,11 @@ export function Header() {
         <Icon name="lock" />
         Your data never leaves this tab
       </p>
-      <IconButton icon="theme" label="Dark theme" pressed={dark.value} onClick={toggleTheme} />
+      <IconButton
+        icon="theme"
+        label={dark.value ? "Light theme" : "Dark theme"}
+        onClick={toggleTheme}
+      />
     </header>
   );
 }

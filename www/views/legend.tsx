@@ -41,13 +41,13 @@ function TypeLegend({ labels: { categories, codes }, counts, markers }: Types) {
           >
             <Swatch marker={markers[type]} />
             <span class="ellipsis">{categories[type]}</span>{" "}
-            <span class="muted">{formatCount(counts[type] ?? 0)}</span>
+            <span class="muted">({formatCount(counts[type] ?? 0)})</span>
           </button>
         </li>
       ))}
       {unlabelled > 0 && (
         <li class="unlabelled">
-          <Swatch /> No label <span class="muted">{formatCount(unlabelled)}</span>
+          <Swatch /> No label <span class="muted">({formatCount(unlabelled)})</span>
         </li>
       )}
     </ul>

@@ -13,6 +13,7 @@ import {
 import { genes, layout, space, types } from "../state/data.js";
 import { Legend } from "./legend.js";
 import { MapStage } from "./map-stage.js";
+import { MapTools } from "./map-tools.js";
 import { named, Select } from "./parts/controls.js";
 import { ProgressLine } from "./parts/status.js";
 
@@ -20,7 +21,10 @@ export function MapCard() {
   return (
     <section class="card map-card" aria-label="Map" aria-busy={coloring.running.value}>
       <ProgressLine job={coloring} label="Colouring the map" />
-      <ColorControls />
+      <div class="map-bar">
+        <ColorControls />
+        <MapTools />
+      </div>
       <MapStage />
       <footer>
         <Legend />
@@ -36,7 +40,7 @@ function ColorControls() {
     gene: "Gene",
     mean: "Neighbourhood mean",
     diffused: "Diffused value",
-    share: "Share of a type among neighbours",
+    share: "Share of neighbours",
   };
   const geneNames = genes.value?.names ?? [];
   if (modes.value.length === 0) return null;

@@ -1,14 +1,7 @@
-/** The map itself: the cells, the overlay and the tools. */
+/** The map itself: the cells, and what lies over them. */
 import { effect, useSignalEffect } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import {
-  KEY_HELP,
-  onKeyDown,
-  pointerHandlers,
-  resetCamera,
-  subsetInView,
-  zoomBy,
-} from "../map/gestures.js";
+import { KEY_HELP, onKeyDown, pointerHandlers } from "../map/gestures.js";
 import { drawOverlay } from "../map/overlay.js";
 import { createPainter } from "../map/painter.js";
 import { litBatch, overlay, scene } from "../map/scene.js";
@@ -18,7 +11,6 @@ import { indexing, moveCamera, size, tool } from "../state/map.js";
 import { dark } from "../state/page.js";
 import { CellCard } from "./cell-card.js";
 import { freshContext, useSize } from "./parts/canvas.js";
-import { IconButton } from "./parts/icon.js";
 
 export function MapStage() {
   const stage = useRef<HTMLDivElement>(null);
@@ -34,7 +26,7 @@ export function MapStage() {
       {cells.value?.origin.kind === "simulated" && (
         <span class="badge simulated">Simulated data</span>
       )}
-      <Tools />
+
       <CellCard />
     </div>
   );
@@ -85,41 +77,4 @@ function OverlayCanvas() {
     return () => cancelAnimationFrame(frame);
   });
   return <canvas ref={canvas} class="overlay" />;
-}
-
-function Tools() {
-  return (
-    <div class="tools">
-      <div>
-        <IconButton
-          icon="pan"
-          label="Pan"
-          pressed={tool.value === "pan"}
-          onClick={() => (tool.value = "pan")}
-        />
-        <IconButton
-          icon="lasso"
-          label="Lasso"
-          pressed={tool.value === "lasso"}
-          onClick={() => (tool.value = "lasso")}
-        />
-        <IconButton icon="frame" label="Subset to the cells in view" onClick={subsetInView} />
-      </div>
-      <div>
-        <IconButton icon="plus" label="Zoom in" onClick={() => zoomBy(1)} />
-        <IconButton icon="minus" label="Zoom out" onClick={() => zoomBy(-1)} />
-        <IconButton icon="fit" label="Fit all cells" onClick={resetCamera} />
-      </div>
-      {litBatch.value && (
-        <div>
-          <IconButton
-            icon="spotlight"
-            label="Fade the cells outside the batch"
-            pressed={spotlight.value}
-            onClick={() => (spotlight.value = !spotlight.value)}
-          />
-        </div>
-      )}
-    </div>
-  );
 }

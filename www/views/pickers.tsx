@@ -10,6 +10,7 @@ const NONE: Option<string | undefined> = { value: undefined, label: "None" };
 
 export function Pickers({ files, picks }: Selection) {
   const { choices, dataset } = files;
+  const notes = [...files.notes, ...dataset.warnings];
   const origin = cells.value?.origin;
   const onShow = origin?.kind === "files" && origin.files === files;
   const layers = [...choices.genes.keys()].map((value) => ({
@@ -17,55 +18,58 @@ export function Pickers({ files, picks }: Selection) {
     label: value ?? "Main matrix",
   }));
   return (
-    <div class="pickers">
-      {!onShow && <p class="note problem">Not on show yet: {filesName(files.names)}</p>}
-      <CoordinatesPicker
-        label="Coordinates"
-        choices={choices}
-        value={picks.searched}
-        onChange={(searched) => changePicks({ searched })}
-      />
-      <CoordinatesPicker
-        label="Draw on"
-        choices={choices}
-        value={picks.drawn}
-        same="The same coordinates"
-        onChange={(drawn) => changePicks({ drawn })}
-      />
-      <div class="pair">
-        <Select
-          label="Labels"
-          value={picks.labels}
-          options={[NONE, ...named(choices.labels)]}
-          onChange={(labels) => changePicks({ labels })}
+    <details class="pickers" open>
+      <summary>What to show</summary>
+      <div>
+        {!onShow && <p class="note problem">Not on show yet: {filesName(files.names)}</p>}
+        <CoordinatesPicker
+          label="Coordinates"
+          choices={choices}
+          value={picks.searched}
+          onChange={(searched) => changePicks({ searched })}
         />
-        <Select
-          label="Slide"
-          value={picks.slide}
-          options={[NONE, ...named(choices.slides)]}
-          onChange={(slide) => changePicks({ slide })}
+        <CoordinatesPicker
+          label="Draw on"
+          choices={choices}
+          value={picks.drawn}
+          same="The same coordinates"
+          onChange={(drawn) => changePicks({ drawn })}
         />
+        <div class="pair">
+          <Select
+            label="Labels"
+            value={picks.labels}
+            options={[NONE, ...named(choices.labels)]}
+            onChange={(labels) => changePicks({ labels })}
+          />
+          <Select
+            label="Slide"
+            value={picks.slide}
+            options={[NONE, ...named(choices.slides)]}
+            onChange={(slide) => changePicks({ slide })}
+          />
+        </div>
+        {layers.some(({ value }) => value !== undefined) && (
+          <Select label="Layer" value={picks.layer} options={layers} onChange={changeLayer} />
+        )}
+        {layers.length > 0 && <GenePicker files={files} picks={picks} />}
+        {picks.genes.length > 0 && (
+          <Checkbox
+            label="Take log1p of the genes"
+            value={picks.log1p}
+            onChange={(log1p) => changePicks({ log1p })}
+          />
+        )}
+        {notes.length > 0 && (
+          <details class="note">
+            <summary>{counted(notes.length, "note")} on these files</summary>
+            {notes.map((note) => (
+              <p key={note}>{note}</p>
+            ))}
+          </details>
+        )}
       </div>
-      {layers.length > 1 && (
-        <Select label="Layer" value={picks.layer} options={layers} onChange={changeLayer} />
-      )}
-      {layers.length > 0 && <GenePicker files={files} picks={picks} />}
-      {picks.genes.length > 0 && (
-        <Checkbox
-          label="Take log1p of the genes"
-          value={picks.log1p}
-          onChange={(log1p) => changePicks({ log1p })}
-        />
-      )}
-      {dataset.warnings.length > 0 && (
-        <details class="note">
-          <summary>{counted(dataset.warnings.length, "note")} on these files</summary>
-          {dataset.warnings.map((warning) => (
-            <p key={warning}>{warning}</p>
-          ))}
-        </details>
-      )}
-    </div>
+    </details>
   );
 }
 

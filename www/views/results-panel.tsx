@@ -1,6 +1,6 @@
 /** Heat maps over pairs of types. */
 import type { ComponentChildren } from "preact";
-import { useCallback } from "preact/hooks";
+import { useCallback, useRef } from "preact/hooks";
 import {
   type Couplings,
   couplingsCsv,
@@ -11,7 +11,7 @@ import {
 import type { Types } from "../data/cells.js";
 import { diverging, type Ramp, strength } from "../lib/colors.js";
 import { counted, formatCount, formatValue } from "../lib/format.js";
-import { clamp, fractionOf, largest, type Range } from "../lib/numbers.js";
+import { clamp, fractionOf, type Range, rounded } from "../lib/numbers.js";
 import { genes, space, types } from "../state/data.js";
 import { choosePair, enriching, fitting, pair, pairCells } from "../state/results.js";
 import { PairDetails } from "./pair-details.js";
@@ -62,11 +62,21 @@ export function ResultsPanel() {
   );
 }
 
+/** The end of a colour scale that a few extreme pairs do not wash out. */
+function typicalLimit(values: Float64Array): number {
+  const sizes = values
+    .map(Math.abs)
+    .filter((size) => size > 0 && size < Infinity)
+    .sort();
+  return rounded(sizes[Math.floor(0.93 * sizes.length)] ?? 0, 2);
+}
+
 function EnrichmentMap({ types, enrichment }: { types: Types; enrichment: Enrichment }) {
   const { zScores, counts, permutations } = enrichment;
   // Types sit with their own kind so strongly that the diagonal would wash out everything else.
   const between = zScores.filter((_, at) => at % (types.counts.length + 1) !== 0);
-  const limit = Math.max(3, largest(between));
+
+  const limit = Math.max(3, typicalLimit(between));
   return (
     <PairMap
       label="Enrichment"
@@ -92,7 +102,7 @@ function CouplingsMap({ types, couplings }: { types: Types; couplings: Couplings
       types={types}
       values={strengths}
       ramp={strength}
-      range={[0, largest(strengths) || 1]}
+      range={[0, typicalLimit(strengths) || 1]}
       describe={(at) =>
         `${formatValue(strengths[at] as number)}, from ${counted(fit.support.data[at] as number, "cell")}`
       }
@@ -111,6 +121,7 @@ interface PairMapProps {
   values: Float64Array;
   ramp: Ramp;
   range: Range;
+
   describe(pair: number): string;
   children: ComponentChildren;
 }
@@ -126,6 +137,12 @@ function PairMap({
 }: PairMapProps) {
   const names = types.labels.categories;
   const count = names.length;
+  const figure = useRef<HTMLElement>(null);
+  function choose({ row, column }: Spot): void {
+    choosePair({ receiver: row, sender: column });
+    // The pair's details open over the foot of the panel, and must not hide this map.
+    requestAnimationFrame(() => figure.current?.scrollIntoView({ block: "nearest" }));
+  }
   const colorAt = useCallback(
     ({ row, column }: Spot) => {
       const value = values[row * count + column] as number;
@@ -140,17 +157,21 @@ function PairMap({
     </>
   );
   return (
-    <figure class="pair-map">
+    <figure ref={figure} class="pair-map">
       <figcaption class="note">{children}</figcaption>
       <div class="keys">
-        <RampKey ramp={ramp} low={formatValue(low)} high={formatValue(high)} />
+        <RampKey
+          ramp={ramp}
+          low={`${low < 0 ? "≤ " : ""}${formatValue(low)}`}
+          high={`≥ ${formatValue(high)}`}
+        />
         {values.some(Number.isNaN) && <HatchKey label="not testable" />}
       </div>
       <HeatMap
         label={label}
         rows={count}
         columns={count}
-        height={clamp(18 * count, 72, Math.max(220, Math.min(10 * count, 420)))}
+        minHeight={clamp(18 * count, 72, Math.max(220, Math.min(10 * count, 420)))}
         colorAt={colorAt}
         describe={({ row, column }) =>
           `${names[row]} beside ${names[column]}: ${describe(row * count + column)}`
@@ -159,7 +180,7 @@ function PairMap({
         rowLabel={typeLabel}
         columnLabel={typeLabel}
         chosen={pair.value && { row: pair.value.receiver, column: pair.value.sender }}
-        onChoose={({ row, column }) => choosePair({ receiver: row, sender: column })}
+        onChoose={choose}
       />
     </figure>
   );

@@ -19,7 +19,8 @@ interface Grid {
 
 interface Props extends Grid {
   label: string;
-  height: number;
+  /** It grows if there is room. */
+  minHeight: number;
   describe(spot: Spot): string;
   /** Shown until a spot is pointed at. */
   hint: string;
@@ -41,11 +42,13 @@ const ARROWS: Record<string, Spot> = {
 };
 
 export function HeatMap(props: Props) {
-  const { label, rows, columns, height, colorAt, rowLabel, columnLabel, chosen, onChoose } = props;
+  const { label, rows, columns, minHeight, colorAt, rowLabel, columnLabel, chosen, onChoose } =
+    props;
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSignal<Size>({ width: 1, height: 1 });
   const cursor = useSignal<Spot>();
   const measured = size.value;
+  const { width, height } = measured;
   useSize(canvas, size);
   useLayoutEffect(() => {
     if (canvas.current) drawGrid(canvas.current, measured, { rows, columns, colorAt });
@@ -58,7 +61,7 @@ export function HeatMap(props: Props) {
   const spot = cursor.value && within(cursor.value);
 
   function point({ offsetX, offsetY }: MouseEvent): Spot {
-    const [row, column] = [(offsetY / height) * rows, (offsetX / measured.width) * columns];
+    const [row, column] = [(offsetY / height) * rows, (offsetX / width) * columns];
     cursor.value = within({ row, column });
     return cursor.value;
   }
@@ -88,7 +91,7 @@ export function HeatMap(props: Props) {
       {rowLabel && height / rows >= LABEL_ROOM && (
         <Labels class="row-labels" count={rows} room={height / rows} labelAt={rowLabel} />
       )}
-      <div class="grid" style={{ height: `${height}px` }}>
+      <div class="grid" style={{ minHeight: `${minHeight}px` }}>
         {/* biome-ignore lint/a11y/noInteractiveElementToNoninteractiveRole: it handles its own keys */}
         <canvas
           ref={canvas}
@@ -106,11 +109,11 @@ export function HeatMap(props: Props) {
         {chosen && <div class="frame chosen" style={frame(chosen)} />}
         {spot && <div class="frame" style={frame(spot)} />}
       </div>
-      {columnLabel && measured.width / columns >= LABEL_ROOM && (
+      {columnLabel && width / columns >= LABEL_ROOM && (
         <Labels
           class="column-labels"
           count={columns}
-          room={measured.width / columns}
+          room={width / columns}
           labelAt={columnLabel}
         />
       )}

@@ -1,0 +1,158 @@
+// Builds the page, serves it under a sub-path, and drives it in Chromium as a user would.
+import assert from "node:assert/strict";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { chromium } from "playwright-core";
+import { chromiumFlags, findChromium } from "../../scripts/lib/browsers.ts";
+import { buildDemo, serve } from "../../scripts/lib/demo.ts";
+
+const PATIENCE_MS = 180_000;
+const SUB_PATH = "some/sub-path/";
+
+export async function hostPage() {
+  const folder = mkdtempSync(join(tmpdir(), "nhood-demo-"));
+  const site = buildDemo(join(folder, SUB_PATH));
+  const { server, url } = await serve(folder, 0);
+  return {
+    url: url + SUB_PATH,
+    site,
+    server,
+    close() {
+      server.close().closeAllConnections();
+      rmSync(folder, { recursive: true });
+    },
+  };
+}
+
+/** Without its WebGPU flags, headless Chromium has no adapter. */
+export async function launch({ webgpu = true, flags = [] } = {}) {
+  const host = await hostPage();
+  const usual = chromiumFlags().filter((flag) => webgpu || !flag.includes("webgpu"));
+  const browser = await chromium.launch({
+    executablePath: findChromium(),
+    args: [...usual, ...(webgpu ? [] : ["--disable-features=WebGPU,WebGPUService"]), ...flags],
+  });
+  return {
+    host,
+    /** Opens the page. When the test `t` ends, it must have had no error and no outside request. */
+    async open(t, options = {}) {
+      const context = await browser.newContext({
+        viewport: { width: 1440, height: 900 },
+        ...options,
+      });
+      context.setDefaultTimeout(PATIENCE_MS);
+      const page = await context.newPage();
+      const faults = [];
+      page.on("pageerror", (error) => faults.push(error.stack));
+      page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+      page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`));
+      context.on("request", (request) => {
+        const url = request.url();
+        const isLocal = url.startsWith(host.url) || /^(blob|data):/.test(url);
+        if (!isLocal || request.method() !== "GET") faults.push(`${request.method()} ${url}`);
+      });
+      t.after(async () => {
+        await context.close();
+        assert.deepEqual(faults, []);
+      });
+      await page.goto(host.url);
+      const explorer = new Explorer(page);
+      await explorer.settled();
+      return explorer;
+    },
+    async close() {
+      await browser.close();
+      host.close();
+    },
+  };
+}
+
+/** The numbers in a text, which may have thousands separators. */
+export const numbersIn = (text) =>
+  text.match(/-?\d[\d,]*(\.\d+)?(e[-+]\d+)?/g).map((number) => Number(number.replaceAll(",", "")));
+
+class Explorer {
+  constructor(page) {
+    this.page = page;
+    this.map = page.getByRole("application", { name: "Map of the cells" });
+  }
+
+  /** Waits until nothing has been busy for a few frames, since one job's end starts the next. */
+  async settled() {
+    await this.page.locator("main").waitFor();
+    await this.page.evaluate(async () => {
+      for (let calm = 0; calm < 3; ) {
+        await new Promise(requestAnimationFrame);
+        calm = document.querySelector('[aria-busy="true"]') ? 0 : calm + 1;
+      }
+    });
+  }
+
+  region(name) {
+    return this.page.getByRole("region", { name, exact: true });
+  }
+
+  text(selector) {
+    return this.page.locator(selector).innerText();
+  }
+
+  async click(name, role = "button") {
+    await this.page.getByRole(role, { name, exact: true }).click();
+    await this.settled();
+  }
+
+  picker(name) {
+    return this.page.getByRole("combobox", { name, exact: true });
+  }
+
+  picked(name) {
+    return this.picker(name).evaluate((select) => select.selectedOptions[0].text);
+  }
+
+  async pick(name, label) {
+    await this.picker(name).selectOption({ label });
+    await this.settled();
+  }
+
+  async enter(name, value) {
+    const box = this.page.getByRole("spinbutton", { name });
+    await box.fill(String(value));
+    await box.press("Enter");
+    await this.settled();
+  }
+
+  /** Drags files or folders from the disk onto the window. */
+  async drop(...files) {
+    const session = await this.page.context().newCDPSession(this.page);
+    const data = { items: [], files, dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"]) {
+      await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data });
+    }
+    const named = this.page
+      .locator(".title, .notice.failed")
+      .filter({ hasText: basename(files[0]) });
+    await named.first().waitFor();
+    await this.settled();
+  }
+
+  async download(name) {
+    const started = this.page.waitForEvent("download");
+    await this.page.getByRole("button", { name: `Download ${name}` }).click();
+    const download = await started;
+    assert.equal(download.suggestedFilename(), name);
+    const path = await download.path();
+    return { path, text: () => readFileSync(path, "utf8") };
+  }
+
+  /** Points at one value of a heat map, and gives what it reads out. */
+  async readHeatMap(name, [rows, columns], row, column, action = "hover") {
+    const canvas = this.page.getByRole("application", { name });
+    await canvas.evaluate((element) => element.scrollIntoView({ block: "start" }));
+    const { width, height } = await canvas.boundingBox();
+    const position = { x: ((column + 0.5) * width) / columns, y: ((row + 0.5) * height) / rows };
+    await canvas[action]({ position });
+    await this.settled();
+    return this.page.locator(".heat-map", { has: canvas }).locator("output").innerText();
+  }
+}
