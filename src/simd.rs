@@ -54,25 +54,29 @@ fn compare<T: Lane>(a: Quad<T>, b: Quad<T>, holds: impl Fn(T, T) -> bool) -> Mas
     zip(a, b, |a, b| if holds(a, b) { u32::MAX } else { 0 })
 }
 
-/// For each set of lanes, the byte shuffle that moves them to the front.
+/// For each set of lanes, the byte shuffle that moves them to the front, and the one that moves them
+/// back. An index past the end gives 0.
 #[repr(align(64))]
-struct PackTable([[u8; 16]; 16]);
+struct Shuffles {
+    pack: [[u8; 16]; 16],
+    unpack: [[u8; 16]; 16],
+}
 
-static PACK: PackTable = {
-    let mut table = [[0; 16]; 16];
+static SHUFFLES: Shuffles = {
+    let (mut pack, mut unpack) = ([[0; 16]; 16], [[0x80; 16]; 16]);
     let mut lanes = 0;
     while lanes < 16 {
         let (mut from, mut to) = (0, 0);
         while from < 16 {
             if lanes >> (from / 4) & 1 == 1 {
-                table[lanes][to] = from as u8;
+                (pack[lanes][to], unpack[lanes][from]) = (from as u8, to as u8);
                 to += 1;
             }
             from += 1;
         }
         lanes += 1;
     }
-    PackTable(table)
+    Shuffles { pack, unpack }
 };
 
 impl<T: Lane> Quad<T> {
@@ -129,11 +133,25 @@ impl<T: Lane> Quad<T> {
     /// Moves the lanes whose bit is set in `lanes` to the front, in order. The rest is arbitrary.
     #[inline(always)]
     pub fn pack(self, lanes: usize) -> Self {
-        let shuffle = &PACK.0[lanes & 15];
+        self.shuffle(&SHUFFLES.pack[lanes & 15])
+    }
+
+    /// The inverse of [`Self::pack`]. The other lanes get zero bits.
+    #[inline(always)]
+    pub fn unpack(self, lanes: usize) -> Self {
+        self.shuffle(&SHUFFLES.unpack[lanes & 15])
+    }
+
+    /// `bytes` moves whole lanes.
+    #[inline(always)]
+    fn shuffle(self, bytes: &[u8; 16]) -> Self {
         either!(
-            // SAFETY: a table row is 16 bytes.
-            quad(i8x16_swizzle(self.0, unsafe { v128_load(shuffle.as_ptr().cast()) })),
-            Quad(std::array::from_fn(|lane| self.0[usize::from(shuffle[4 * lane] / 4) & 3]))
+            // SAFETY: the array is 16 bytes, and the load may be unaligned.
+            quad(i8x16_swizzle(self.0, unsafe { v128_load(bytes.as_ptr().cast()) })),
+            Quad(std::array::from_fn(|lane| {
+                self.cast::<u32>().0.get(usize::from(bytes[4 * lane] / 4)).copied().unwrap_or(0)
+            }))
+            .cast()
         )
     }
 

@@ -1,60 +1,73 @@
 //! Copying a field's rows into a batch.
 
 use super::copy::copy_rows;
+use super::masked::MaskedRows;
 use crate::matrix::{Csr, Field, Labels, NONE};
+use crate::pace::Pacer;
 
 /// Rows gathered together: few enough that what one loop brings into cache is there for the next.
 const STAGE: usize = 256;
 
-/// Zeroed at once, so that they are still in the L1 cache when the entries come.
-const L1_FLOATS: usize = 4096;
+/// A field, in the form that is quickest to gather from.
+pub enum Source {
+    Plain(Field),
+    Masked(MaskedRows),
+}
 
-/// Writes the row of each id to the start of `out`, and zeros for [`NONE`].
-pub fn gather(field: &Field, ids: &[u32], out: &mut [f32]) {
-    let width = field.width();
-    if width == 0 {
-        return;
+impl Source {
+    pub async fn each(fields: Vec<Field>, pacer: &Pacer) -> Vec<Self> {
+        let mut sources = Vec::new();
+        for field in fields {
+            let masked = match &field {
+                // Without room for both forms, the field stays as it is.
+                Field::Sparse(matrix) if MaskedRows::suits(matrix) => {
+                    MaskedRows::new(matrix, pacer).await.ok()
+                }
+                _ => None,
+            };
+            sources.push(masked.map_or(Self::Plain(field), Self::Masked));
+        }
+        sources
     }
-    for (ids, out) in
-        ids.chunks(STAGE).zip(out[..ids.len() * width].chunks_mut(STAGE.saturating_mul(width)))
-    {
-        match field {
-            Field::Dense(matrix) => {
-                copy_rows(matrix.as_slice().expect("standard layout"), width, ids, out)
+
+    /// F, the values in a row.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Plain(field) => field.width(),
+            Self::Masked(rows) => rows.width,
+        }
+    }
+
+    /// Writes the row of each id to the start of `out`, and zeros for [`NONE`].
+    pub fn gather(&self, ids: &[u32], out: &mut [f32]) {
+        let width = self.width();
+        if width == 0 {
+            return;
+        }
+        for (ids, out) in
+            ids.chunks(STAGE).zip(out[..ids.len() * width].chunks_mut(STAGE.saturating_mul(width)))
+        {
+            match self {
+                Self::Plain(Field::Dense(matrix)) => {
+                    copy_rows(matrix.as_slice().expect("standard layout"), width, ids, out)
+                }
+                Self::Plain(Field::Sparse(matrix)) => scatter_rows(matrix, ids, out),
+                Self::Plain(Field::Labels(labels)) => mark_codes(labels, ids, out),
+                Self::Masked(rows) => rows.expand(ids, out),
             }
-            Field::Sparse(matrix) => scatter_rows(matrix, ids, out),
-            Field::Labels(labels) => mark_codes(labels, ids, out),
         }
     }
 }
 
+#[inline(never)]
 fn scatter_rows(matrix: &Csr, ids: &[u32], out: &mut [f32]) {
     matrix.request_entries(ids);
-    let rows = (L1_FLOATS / matrix.columns).max(1);
-    for (ids, out) in ids.chunks(rows).zip(out.chunks_mut(rows * matrix.columns)) {
-        out.fill(0.0);
-        scatter(matrix, ids, out);
-    }
-}
-
-#[inline(never)]
-fn scatter(matrix: &Csr, ids: &[u32], out: &mut [f32]) {
-    for (&id, to) in
-        ids.iter().zip(out.chunks_exact_mut(matrix.columns)).filter(|(id, _)| **id != NONE)
-    {
-        let range = matrix.row(id as usize);
-        let (columns, values) = (&matrix.indices[range.clone()], &matrix.data[range]);
-        let mut put = |columns: &[u32], values: &[f32]| {
-            columns.iter().zip(values).for_each(|(&column, &value)| to[column as usize] = value)
-        };
-        // In blocks, the last of which overlaps the one before: no column repeats, so that is harmless.
-        match (columns.last_chunk::<8>(), values.last_chunk::<8>()) {
-            (Some(last_columns), Some(last_values)) => {
-                let blocks = columns.as_chunks::<8>().0.iter().zip(values.as_chunks::<8>().0);
-                blocks.for_each(|(columns, values)| put(columns, values));
-                put(last_columns, last_values);
-            }
-            _ => put(columns, values),
+    for (&id, to) in ids.iter().zip(out.chunks_exact_mut(matrix.columns)) {
+        // A row at a time, so that it is still in cache when its entries come.
+        to.fill(0.0);
+        let range = if id == NONE { 0..0 } else { matrix.row(id as usize) };
+        for (&column, &value) in matrix.indices[range.clone()].iter().zip(&matrix.data[range]) {
+            to[column as usize] = value;
         }
     }
 }

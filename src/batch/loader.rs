@@ -1,6 +1,6 @@
 //! A graph, its fields, a sampler and one batch that is refilled in place.
 
-use super::gather::gather;
+use super::gather::Source;
 use super::neighborhoods::{Neighborhoods, Overflow, SLACK};
 use super::passes::{Population, Sampling};
 use super::sampler::Sampler;
@@ -41,8 +41,8 @@ pub struct Batch {
 pub struct Loader {
     sampler: Sampler,
     neighborhoods: Neighborhoods,
-    cells: Vec<Field>,
-    neighbors: Vec<Field>,
+    cells: Vec<Source>,
+    neighbors: Vec<Source>,
     batch: Batch,
 }
 
@@ -52,6 +52,8 @@ impl Loader {
         sort_rows(&mut graph, options.order, pacer).await?;
         let neighborhoods = Neighborhoods::new(graph, options.max_neighbors, options.overflow)?;
         let sampler = Sampler::new(options.population, options.sampling)?;
+        let (cells, neighbors) =
+            (Source::each(cells, pacer).await, Source::each(neighbors, pacer).await);
         let batch =
             Batch::new(sampler.rows().max(1), neighborhoods.width, &cells, &neighbors, pacer)
                 .await?;
@@ -95,10 +97,10 @@ impl Loader {
         let batch = &mut self.batch;
         self.neighborhoods.gather(batch, rows, salt);
         for (field, out) in self.cells.iter().zip(&mut batch.cells) {
-            gather(field, &batch.ids[..rows], out);
+            field.gather(&batch.ids[..rows], out);
         }
         for (field, out) in self.neighbors.iter().zip(&mut batch.neighbors) {
-            gather(field, &batch.neighbor_ids[..rows * self.neighborhoods.width], out);
+            field.gather(&batch.neighbor_ids[..rows * self.neighborhoods.width], out);
         }
     }
 }
@@ -107,12 +109,12 @@ impl Batch {
     async fn new(
         rows: usize,
         width: usize,
-        cells: &[Field],
-        neighbors: &[Field],
+        cells: &[Source],
+        neighbors: &[Source],
         pacer: &Pacer,
     ) -> Result<Self> {
         const WHAT: &str = "a batch (lower batchSize or maxNeighbors)";
-        let size = |slots, field: &Field| memory::volume(&[rows, slots, field.width()], WHAT);
+        let size = |slots, field: &Source| memory::volume(&[rows, slots, field.width()], WHAT);
         let slots = memory::volume(&[rows, width], WHAT)? + SLACK;
         let sizes = cells
             .iter()

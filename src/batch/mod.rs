@@ -3,6 +3,7 @@
 mod copy;
 mod gather;
 mod loader;
+mod masked;
 mod neighborhoods;
 mod passes;
 mod permutation;

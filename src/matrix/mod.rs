@@ -9,7 +9,7 @@ mod sparse;
 pub use field::{Field, Transform};
 pub use groups::{Groups, label_by_value};
 use ndarray::Array2;
-pub use request::request_lines;
+pub use request::{request_lines, request_starts};
 pub use sparse::{Csr, Layout, SparseInput};
 
 use crate::error::Result;

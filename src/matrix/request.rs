@@ -29,21 +29,25 @@ pub fn request_lines(values: &[f32], width: usize, ids: &[u32]) {
     black_box(touched);
 }
 
-impl Csr {
-    /// As [`request_lines`], for the first lines of each row and its last.
-    #[inline(never)]
-    pub fn request_entries(&self, ids: &[u32]) {
-        let rows = || ids.iter().filter(|&&id| id != NONE).map(|&id| id as usize);
-        let mut touched = rows().fold(0, |all, row| all ^ self.indptr[row]);
-        for words in [&self.indices[..], bytemuck::cast_slice(&self.data)] {
-            for entries in rows().map(|row| self.row(row)) {
-                let last = entries.end.wrapping_sub(1);
-                for at in [0, LINE, 2 * LINE].map(|ahead| last.min(entries.start + ahead)) {
-                    touched ^= words.get(at).unwrap_or(&0);
-                }
-                touched ^= words.get(last).unwrap_or(&0);
-            }
+/// As [`request_lines`], for rows that begin at `starts`: the first lines of each, and its last.
+#[inline(never)]
+pub fn request_starts(starts: &[u32], words: &[u32], ids: &[u32]) {
+    let rows = || ids.iter().filter(|&&id| id != NONE).map(|&id| id as usize);
+    let mut touched = rows().fold(0, |all, row| all ^ starts[row]);
+    for row in rows() {
+        let (start, last) = (starts[row] as usize, (starts[row + 1] as usize).wrapping_sub(1));
+        for at in [start, start + LINE, start + 2 * LINE, last] {
+            touched ^= words.get(at.min(last)).unwrap_or(&0);
         }
-        black_box(touched);
+    }
+    black_box(touched);
+}
+
+impl Csr {
+    pub fn request_entries(&self, ids: &[u32]) {
+        request_starts(&self.indptr, &self.indices, ids);
+        if !self.data.is_empty() {
+            request_starts(&self.indptr, bytemuck::cast_slice(&self.data), ids);
+        }
     }
 }
