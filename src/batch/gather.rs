@@ -1,37 +1,71 @@
 //! Copying a field's rows into a batch.
 
 use super::copy::copy_rows;
+use super::masked::MaskedRows;
 use crate::matrix::{Csr, Field, Labels, NONE};
+use crate::pace::Pacer;
 
 /// Rows gathered together: few enough that what one loop brings into cache is there for the next.
 const STAGE: usize = 256;
 
-/// Writes the row of each id to the start of `out`, and zeros for [`NONE`].
-pub fn gather(field: &Field, ids: &[u32], out: &mut [f32]) {
-    let width = field.width();
-    if width == 0 {
-        return;
+/// A field, in the form that is quickest to gather from.
+pub enum Source {
+    Plain(Field),
+    Masked(MaskedRows),
+}
+
+impl Source {
+    pub async fn each(fields: Vec<Field>, pacer: &Pacer) -> Vec<Self> {
+        let mut sources = Vec::new();
+        for field in fields {
+            let masked = match &field {
+                // Without room for both forms, the field stays as it is.
+                Field::Sparse(matrix) if MaskedRows::suits(matrix) => {
+                    MaskedRows::new(matrix, pacer).await.ok()
+                }
+                _ => None,
+            };
+            sources.push(masked.map_or(Self::Plain(field), Self::Masked));
+        }
+        sources
     }
-    for (ids, out) in
-        ids.chunks(STAGE).zip(out[..ids.len() * width].chunks_mut(STAGE.saturating_mul(width)))
-    {
-        match field {
-            Field::Dense(matrix) => {
-                copy_rows(matrix.as_slice().expect("standard layout"), width, ids, out)
+
+    /// F, the values in a row.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Plain(field) => field.width(),
+            Self::Masked(rows) => rows.width,
+        }
+    }
+
+    /// Writes the row of each id to the start of `out`, and zeros for [`NONE`].
+    pub fn gather(&self, ids: &[u32], out: &mut [f32]) {
+        let width = self.width();
+        if width == 0 {
+            return;
+        }
+        for (ids, out) in
+            ids.chunks(STAGE).zip(out[..ids.len() * width].chunks_mut(STAGE.saturating_mul(width)))
+        {
+            match self {
+                Self::Plain(Field::Dense(matrix)) => {
+                    copy_rows(matrix.as_slice().expect("standard layout"), width, ids, out)
+                }
+                Self::Plain(Field::Sparse(matrix)) => scatter_rows(matrix, ids, out),
+                Self::Plain(Field::Labels(labels)) => mark_codes(labels, ids, out),
+                Self::Masked(rows) => rows.expand(ids, out),
             }
-            Field::Sparse(matrix) => scatter_rows(matrix, ids, out),
-            Field::Labels(labels) => mark_codes(labels, ids, out),
         }
     }
 }
 
 #[inline(never)]
 fn scatter_rows(matrix: &Csr, ids: &[u32], out: &mut [f32]) {
-    out.fill(0.0);
-    for (&id, to) in
-        ids.iter().zip(out.chunks_exact_mut(matrix.columns)).filter(|(id, _)| **id != NONE)
-    {
-        let range = matrix.row(id as usize);
+    matrix.request_entries(ids);
+    for (&id, to) in ids.iter().zip(out.chunks_exact_mut(matrix.columns)) {
+        // A row at a time, so that it is still in cache when its entries come.
+        to.fill(0.0);
+        let range = if id == NONE { 0..0 } else { matrix.row(id as usize) };
         for (&column, &value) in matrix.indices[range.clone()].iter().zip(&matrix.data[range]) {
             to[column as usize] = value;
         }

@@ -1,8 +1,8 @@
-//! Asking ahead for the rows of a dense matrix.
+//! Asking ahead for the rows of a matrix.
 
 use std::hint::black_box;
 
-use super::NONE;
+use super::{Csr, NONE};
 
 /// A smaller matrix stays in cache, and asking ahead for its lines is wasted work.
 const CACHED_BYTES: usize = 4 << 20;
@@ -27,4 +27,27 @@ pub fn request_lines(values: &[f32], width: usize, ids: &[u32]) {
         }
     }
     black_box(touched);
+}
+
+/// As [`request_lines`], for rows that begin at `starts`: the first lines of each, and its last.
+#[inline(never)]
+pub fn request_starts(starts: &[u32], words: &[u32], ids: &[u32]) {
+    let rows = || ids.iter().filter(|&&id| id != NONE).map(|&id| id as usize);
+    let mut touched = rows().fold(0, |all, row| all ^ starts[row]);
+    for row in rows() {
+        let (start, last) = (starts[row] as usize, (starts[row + 1] as usize).wrapping_sub(1));
+        for at in [start, start + LINE, start + 2 * LINE, last] {
+            touched ^= words.get(at.min(last)).unwrap_or(&0);
+        }
+    }
+    black_box(touched);
+}
+
+impl Csr {
+    pub fn request_entries(&self, ids: &[u32]) {
+        request_starts(&self.indptr, &self.indices, ids);
+        if !self.data.is_empty() {
+            request_starts(&self.indptr, bytemuck::cast_slice(&self.data), ids);
+        }
+    }
 }

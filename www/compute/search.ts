@@ -1,0 +1,89 @@
+/** The neighbour graph. */
+import {
+  type Backend,
+  type Graph,
+  type GraphOptions,
+  knnGraph,
+  radiusGraph,
+  type SearchResult,
+  type Task,
+} from "nhood";
+import type { Matrix, Space } from "../data/cells.js";
+import { clamp } from "../lib/numbers.js";
+import { forEachPaced, idle, quiet } from "../lib/slices.js";
+
+/** The options of `knnGraph`, or of `radiusGraph`. */
+export type Query = { k: number; recall?: number } | { radius: number; maxNeighbors: number };
+
+export interface Built {
+  graph: SearchResult;
+  query: Query;
+  milliseconds: number;
+}
+
+/** The longest row that the page allows, which keeps a graph under 400 MB. */
+export function rowLimit({ points }: Space): number {
+  return clamp(Math.floor(50e6 / points.shape[0]), 10, 500);
+}
+
+export function nearest(k: number, { points: { shape } }: Space): Query {
+  // An exact search of so many cells in so many dimensions would take minutes.
+  return shape[0] > 100_000 && shape[1] > 8 ? { k, recall: 0.95 } : { k };
+}
+
+export async function search(
+  { points, slides }: Space,
+  query: Query,
+  backend: Backend | undefined,
+  task: Task,
+): Promise<Built> {
+  const run = (points: Matrix, options: GraphOptions) =>
+    "k" in query
+      ? knnGraph(points, { ...query, ...options, backend })
+      : radiusGraph(points, { ...query, ...options, backend });
+
+  // A few cells go first, so that loading the binary and compiling shaders are not timed.
+  const [few, dimensions] = [Math.min(points.shape[0], 64), points.shape[1]];
+  await run(
+    { data: points.data.subarray(0, few * dimensions), shape: [few, dimensions] },
+    quiet(task),
+  );
+
+  await idle();
+
+  const start = performance.now();
+  const graph = await run(points, { groups: slides, ...task });
+  return { graph, query, milliseconds: performance.now() - start };
+}
+
+export interface Neighbors {
+  ids: ArrayLike<number>;
+  distances: ArrayLike<number>;
+}
+
+export function neighborsOf({ indptr, indices, data }: Graph, cell: number) {
+  const [start, stop] = [indptr[cell], indptr[cell + 1]];
+  return { ids: indices.subarray(start, stop), distances: data.subarray(start, stop) };
+}
+
+/** The number of cells of degree 0, 1, 2 and so on, up to the largest. */
+export async function countDegrees({ indptr, indices }: Graph, task: Task) {
+  const size = indptr.length - 1;
+  const chosen = new Int32Array(size);
+  await forEachPaced(size, task, (cell) => {
+    for (let edge = indptr[cell] as number; edge < (indptr[cell + 1] as number); edge++) {
+      (chosen[indices[edge] as number] as number)++;
+    }
+  });
+  const [outgoing, incoming]: [number[], number[]] = [[], []];
+  await forEachPaced(size, task, (cell) => {
+    tally(outgoing, (indptr[cell + 1] as number) - (indptr[cell] as number));
+    tally(incoming, chosen[cell] as number);
+  });
+  return { outgoing, incoming };
+}
+
+function tally(counts: number[], degree: number): void {
+  while (counts.length <= degree) counts.push(0);
+  (counts[degree] as number)++;
+}
