@@ -1,0 +1,68 @@
+/** The caller's arrays of any number of axes, checked for type and shape. */
+import * as check from "../check.js";
+import { NhoodError, reject } from "../errors.js";
+import { checkValues, isValues } from "../inputs.js";
+import type { Values } from "../types.js";
+
+export class Strided {
+  readonly data: Values;
+  readonly shape: readonly number[];
+  readonly stride: readonly number[];
+  /** How much of `data` the shape and strides reach. */
+  readonly #span: number;
+
+  constructor(
+    readonly name: string,
+    value: unknown,
+  ) {
+    if (!check.isObject(value) || "indptr" in value) {
+      reject(name, value, "a dense array, { data, shape }");
+    }
+    const data = checkValues(`${name}.data`, value.data);
+    const shape = extents(`${name}.shape`, value.shape);
+    const strided = value.stride !== undefined;
+    if (!strided && value.strides !== undefined) {
+      reject(`${name}.strides`, value.strides, "it to be called stride, and to count elements");
+    }
+    const stride = strided
+      ? extents(`${name}.stride`, value.stride)
+      : shape.map((_, axis) => product(shape.slice(axis + 1)));
+    if (stride.length !== shape.length) {
+      reject(`${name}.stride`, stride, `${shape.length} integers, one for each axis`);
+    }
+    const span = shape.includes(0)
+      ? 0
+      : shape.reduce((sum, extent, axis) => sum + (extent - 1) * (stride[axis] as number), 1);
+    if (strided ? data.length < span : data.length !== span) {
+      const expected = strided
+        ? `at least ${span}, for shape ${list(shape)} and stride ${list(stride)}`
+        : `${span}, for shape ${list(shape)}`;
+      reject(`${name}.data.length`, data.length, expected);
+    }
+    [this.data, this.shape, this.stride, this.#span] = [data, shape, stride, span];
+  }
+
+  /** Call before each read, since the array is not copied and stays the caller's. */
+  expectIntact(): void {
+    if (this.data.length < this.#span) {
+      const message = `${this.name} was transferred or resized while it was being read`;
+      throw new NhoodError("INVALID_ARGUMENT", message);
+    }
+  }
+}
+
+/** A shape or strides. */
+export function extents(name: string, value: unknown): number[] {
+  if (!isValues(value)) reject(name, value, "an array of integers");
+  return Array.from(value as ArrayLike<unknown>, (item, at) =>
+    check.integer(`${name}[${at}]`, typeof item === "bigint" ? Number(item) : item, 0),
+  );
+}
+
+export function product(factors: readonly number[]): number {
+  return factors.reduce((a, b) => a * b, 1);
+}
+
+export function list(items: readonly unknown[]): string {
+  return `[${items.join(", ")}]`;
+}
