@@ -39,8 +39,8 @@ export interface ScanOptions<S extends string, O extends string> extends Task {
    * every step. Returning true stops the scan after this step.
    */
   step(
-    taps: Readonly<Record<S | O, readonly Float64Array[]>>,
-    out: Readonly<Record<O, Float64Array>>,
+    taps: Readonly<Record<NoInfer<S | O>, readonly Float64Array[]>>,
+    out: Readonly<Record<NoInfer<O>, Float64Array>>,
     t: number,
     // biome-ignore lint/suspicious/noConfusingVoidType: a step need not return anything.
   ): boolean | void;

@@ -35,26 +35,23 @@ const MAX_BURST = 128;
 
 /** Gives how many steps ran. */
 async function runSteps(plan: ScanPlan, rings: Ring[], progress: Progress): Promise<number> {
-  const tape = new Tape(plan);
-  let [origin, burst, paused] = [0, 1, performance.now()];
-  for (let steps = plan.steps; origin < steps; ) {
-    let count = Math.min(tape.blockSteps, steps - origin);
-    tape.beginBlock(origin, count);
-    for (let first = 0; first < count; ) {
-      const end = Math.min(first + burst, count);
-      const last = tape.run(plan.step, origin, first, end);
-      if (last !== undefined) [count, steps] = [last + 1, origin + last + 1];
-      first = end;
-      burst = Math.min(2 * burst, MAX_BURST);
-      if (performance.now() - paused < PAUSE_MS) continue;
-      progress.report((0.99 * (origin + first)) / plan.steps);
-      await progress.breathe();
-      [burst, paused] = [1, performance.now()];
-    }
-    tape.endBlock(count, (output, rows) => rings[output]?.append(rows));
-    origin += count;
+  const tape = new Tape(plan, (output, rows) => rings[output]?.append(rows));
+  while (!tape.done) {
+    await progress.breathe();
+    runUntilPause(tape);
+    progress.report((0.99 * tape.time) / plan.steps);
   }
-  return origin;
+  return tape.time;
+}
+
+/** Apart from `runSteps`, since engines compile a loop in an async function less well. */
+function runUntilPause(tape: Tape): void {
+  const pause = performance.now() + PAUSE_MS;
+  let burst = 1;
+  do {
+    tape.advance(burst);
+    burst = Math.min(2 * burst, MAX_BURST);
+  } while (!tape.done && performance.now() < pause);
 }
 
 /** The last rows of an output. Without `keep` it has room for all, and never wraps. */

@@ -3,7 +3,8 @@
  * batch: its index is a number in mixed radix, with a digit for each dimension that is cut.
  */
 import { NhoodError, reject } from "../errors.js";
-import type { Axis, Box } from "./box.js";
+import type { Box } from "./box.js";
+import type { Axis } from "./copy.js";
 import { product } from "./strided.js";
 import type { WindowSettings } from "./window-options.js";
 

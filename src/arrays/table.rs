@@ -120,11 +120,11 @@ impl Table {
 
     #[inline]
     fn home(&self, key: u64) -> usize {
-        let len = self.buckets.len() as u64;
-        (match self.origin {
-            Some(origin) => (key.wrapping_sub(origin) / SLOTS as u64).min(len - 1),
-            None => (u64::from(Key::new(key).bits()) * len) >> 32,
-        }) as usize
+        let len = self.buckets.len();
+        match self.origin {
+            Some(origin) => key.wrapping_sub(origin).min((SLOTS * len - 1) as u64) as usize / SLOTS,
+            None => ((u64::from(Key::new(key).bits()) * len as u64) >> 32) as usize,
+        }
     }
 
     /// The key's place, or else the bucket where it would go.

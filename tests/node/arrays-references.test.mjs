@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { crc32 } from "node:zlib";
-import * as arrays from "nhood/arrays";
+import { createWindows, inverseSoftplus, scan, softplus } from "nhood/arrays";
 import { assertRounded, counting, lazy } from "../support/arrays.mjs";
 
 const fixture = (name) =>
@@ -14,7 +14,7 @@ for (const [kind, wrap] of Object.entries({ dense: (source) => source, lazy })) 
     const cases = fixture("windows");
     assert.ok(cases.some(({ counted, readable }) => counted > readable));
     for (const { shape, options, readable, first, checksum } of cases) {
-      const windows = await arrays.createWindows(wrap(counting(shape)), options);
+      const windows = await createWindows(wrap(counting(shape)), options);
       const context = JSON.stringify({ shape, options });
       assert.equal(windows.length, readable, context);
       const { data, ...layout } = await windows.batch(0);
@@ -31,7 +31,7 @@ for (const [kind, wrap] of Object.entries({ dense: (source) => source, lazy })) 
 test("scan gives PyTensor's outputs", async () => {
   const named = (prefix, items) => Object.fromEntries(items.map((item, at) => [prefix + at, item]));
   for (const { sequences, outputs, steps, stop, expected } of fixture("scan")) {
-    const result = await arrays.scan({
+    const result = await scan({
       sequences: named("s", sequences),
       outputs: named("o", outputs),
       steps,
@@ -55,8 +55,9 @@ test("scan gives PyTensor's outputs", async () => {
 });
 
 test("softplus and its inverse round as their definitions do", async () => {
-  for (const [name, pairs] of Object.entries(fixture("softplus"))) {
-    const results = await arrays[name](pairs.map(([input]) => input));
+  for (const [name, call] of Object.entries({ softplus, inverseSoftplus })) {
+    const pairs = fixture("softplus")[name];
+    const results = await call(pairs.map(([input]) => input));
     for (const [at, [input, exact]] of pairs.entries()) assertRounded(results[at], exact, input);
   }
 });

@@ -97,6 +97,14 @@ test("64-bit integers keep every bit, even those of a signalling NaN", async () 
   assert.deepEqual([...windows.batch(0).data], [data[0], data[2]]);
 });
 
+test("float32 values keep their bits beside an unusual NaN", async () => {
+  const bits = Uint32Array.from(range(120), (at) => (at % 2 ? 0x7ff00000 : at + 1));
+  const source = { data: new Float32Array(bits.buffer), shape: [3, 40] };
+  const windows = await createWindows(source, { dims: ["y", "x"], inputDims: { x: 20 } });
+  const expected = Uint32Array.from(offsets([3, 20], [40, 1], 20), (at) => bits[at]);
+  assert.deepEqual(new Uint32Array(windows.batch(1).data.buffer), expected);
+});
+
 test("arrays with no axes, or no elements", async () => {
   const only = async (source, dims) => [...(await createWindows(source, { dims }))];
   assert.deepEqual(await only({ data: [7], shape: [] }, []), [{ data: [7], shape: [], dims: [] }]);
