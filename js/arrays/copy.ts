@@ -93,8 +93,11 @@ const WARM_UP = 4096;
 
 function copyRuns(source: Words, from: number, rows: Loop, width: number, out: Words, to: number) {
   const { count: height, stride: down, outStride: outDown } = rows;
-  const line = CACHE_LINE / source.BYTES_PER_ELEMENT;
-  const cold = height > 1 ? Math.min(width, WARM_UP / source.BYTES_PER_ELEMENT) : 0;
+  const { buffer, byteOffset, BYTES_PER_ELEMENT: size } = source;
+  // Constructing a view is quicker than `subarray`.
+  const View = WORDS[size as WordSize];
+  const line = CACHE_LINE / size;
+  const cold = height > 1 ? Math.min(width, WARM_UP / size) : 0;
   for (let top = 0; top < height; top += TILE_ROWS) {
     const tall = Math.min(TILE_ROWS, height - top);
     // One word of each cache line first. It is stored only so that the load is not optimised away.
@@ -104,7 +107,7 @@ function copyRuns(source: Words, from: number, rows: Loop, width: number, out: W
       }
     }
     for (let row = 0; row < tall; row++, from += down, to += outDown) {
-      out.set(source.subarray(from, from + width), to);
+      out.set(new View(buffer as ArrayBuffer, byteOffset + from * size, width), to);
     }
   }
 }
