@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } fr
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { buildSync } from "esbuild";
+import { buildSync, transformSync } from "esbuild";
 import { generated, writeString } from "./generated.js";
 import { inlineLzfPlugin } from "./lzf.js";
 import { type Binary, manifest, root, target } from "./project.js";
@@ -100,5 +100,7 @@ function bind(compiled: string, work: string): void {
  */
 function glueFactory(glue: string, shadows: string[]): string {
   const names = ["document", "Request", "Response", ...shadows].join(", ");
-  return `export default function createGlue({ ${names} } = {}) {\n${glue}\nreturn wasm_bindgen;\n}\n`;
+  const factory = `export default function ({ ${names} } = {}) {\n${glue}\nreturn wasm_bindgen;\n}`;
+  // For pages that load the package without a bundler, and so that the budgets count what is sent.
+  return transformSync(factory, { minify: true, target: "es2022" }).code;
 }

@@ -11,6 +11,7 @@ import {
   radiusGraph,
   reweight,
 } from "nhood";
+import { createSparseVector, createWindows } from "nhood/arrays";
 import { openGpu } from "nhood/gpu";
 import { openDataset } from "nhood/io";
 import { aggregate, enrichment } from "nhood/stats";
@@ -52,6 +53,29 @@ const graph = await knnGraph(points, { k: 6 });
 const types = { codes: new Int8Array(500), categories: ["a", "b"] };
 const options = { graph, cells: { types }, neighbors: { genes }, batchSize: 16, shuffle: true };
 
+/** Each makes an object and uses it. */
+const makers = {
+  loaders: () => createLoader(options).then(using((loader) => loader.batch(0))),
+  "reuse loaders": () =>
+    createLoader({ ...options, reuse: true }).then(using((loader) => loader.batch(0))),
+  samplers: () =>
+    createSampler(range(500), { batchSize: 16 }).then(using((sampler) => sampler.take())),
+  "sparse vectors": () =>
+    createSparseVector(range(500), range(500)).then(using((vector) => vector.get([7]))),
+  windows: () =>
+    createWindows(genes, { dims: ["cell", "gene"], batchDims: { cell: 50 }, reuse: true }).then(
+      using((windows) => windows.batch(0)),
+    ),
+  indexes: () => createIndex(points).then(using((index) => index.nearest(uniform(1, 2), { k: 1 }))),
+};
+
+function using(use) {
+  return async (resource) => {
+    await use(resource);
+    return resource;
+  };
+}
+
 for (const reuse of [false, true]) {
   test(`100,000 batches, with reuse: ${reuse}`, async (t) => {
     const sampled = { maxNeighbors: 4, overflow: "sample", last: "wrap", cells: { sparse: graph } };
@@ -64,6 +88,14 @@ for (const reuse of [false, true]) {
 test("100,000 draws of a sampler", async (t) => {
   const sampler = await createSampler(1000, { batchSize: 64, shuffle: true, last: "wrap" });
   await assertFlat(t, 100_000, (step) => [sampler.batch(step), sampler.take()]);
+});
+
+test("100,000 windows, and as many steps on a sparse vector", async (t) => {
+  const [windows, vector] = [await makers.windows(), await makers["sparse vectors"]()];
+  await assertFlat(t, 100_000, (step) => [
+    windows.batch(step % 10),
+    vector.set([7], vector.get([8])),
+  ]);
 });
 
 test("100,000 refused steps", async (t) => {
@@ -84,23 +116,6 @@ test("2,000 calls that end, fail or are aborted", async (t) => {
     await assert.rejects(knnGraph(genes, { k: 5, signal: controller.signal, onProgress }));
   });
 });
-
-/** Each makes an object and uses it. */
-const makers = {
-  loaders: () => createLoader(options).then(using((loader) => loader.batch(0))),
-  "reuse loaders": () =>
-    createLoader({ ...options, reuse: true }).then(using((loader) => loader.batch(0))),
-  samplers: () =>
-    createSampler(range(500), { batchSize: 16 }).then(using((sampler) => sampler.take())),
-  indexes: () => createIndex(points).then(using((index) => index.nearest(uniform(1, 2), { k: 1 }))),
-};
-
-function using(use) {
-  return async (resource) => {
-    await use(resource);
-    return resource;
-  };
-}
 
 for (const [name, make] of Object.entries(makers)) {
   test(`2,000 ${name}, disposed of`, (t) =>

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createLoader } from "nhood";
+import { arraySubjects } from "./subjects/arrays.mjs";
 import { loaderSubject, samplerSubject } from "./subjects/batches.mjs";
 import { fileSubjects } from "./subjects/files.mjs";
 import { graphSubjects } from "./subjects/graphs.mjs";
@@ -45,6 +46,8 @@ test("batches on a GPU", needsGpu, async (t) => {
 });
 
 test("statistics", (t) => each(t, statsSubjects));
+
+test("arrays", (t) => each(t, arraySubjects));
 
 test("settings", (t) => each(t, [poolSubject, configureSubject], FEW));
 

@@ -43,7 +43,7 @@ export function numbers(values) {
 
 export const ids = (values, count) => numbers(values).map((id) => integer(id, 0, count - 1));
 
-const sizes = (list) =>
+export const sizes = (list) =>
   (Array.isArray(list) ? [...list] : numbers(list)).map((size) =>
     integer(typeof size === "bigint" ? Number(size) : size, 0),
   );

@@ -1,4 +1,5 @@
 import * as nhood from "nhood";
+import { softplus } from "nhood/arrays";
 import { openGpu } from "nhood/gpu";
 import { openDataset } from "nhood/io";
 import { aggregate } from "nhood/stats";
@@ -10,7 +11,7 @@ report(async () => ({
   worker: await firstMessage(
     new Worker(new URL("./bundled-worker.js", import.meta.url), { type: "module" }),
   ),
-  entries: await ofEntries({ ...nhood, aggregate }),
+  entries: await ofEntries({ ...nhood, aggregate, softplus }),
   gpu: await onGpu({ ...nhood, openGpu }),
   files: await fromFiles({ openDataset }, "/"),
 }));

@@ -25,9 +25,12 @@ export async function onCpu({ createLoader, createPool, knnGraph, symmetrize }) 
 }
 
 /** The entries that have a binary of their own. */
-export async function ofEntries({ aggregate, knnGraph }) {
+export async function ofEntries({ aggregate, knnGraph, softplus }) {
   const graph = await knnGraph(points, { k: 2 });
-  return { stats: [...(await aggregate(graph, marker)).data] };
+  return {
+    stats: [...(await aggregate(graph, marker)).data],
+    arrays: [...(await softplus([100]))],
+  };
 }
 
 export async function onGpu({ knnGraph, openGpu }) {

@@ -1,6 +1,8 @@
 // Compiled, not run.
 import { createLoader, knnGraph, NhoodError } from "nhood";
+import { softplus } from "nhood/arrays";
 import { openDataset } from "nhood/io";
+import { aggregate } from "nhood/stats";
 
 using cells = await openDataset("cells.h5ad");
 const graph = await knnGraph(await cells.coordinates(), { k: 6 });
@@ -9,6 +11,7 @@ using loader = await createLoader({
   neighbors: { genes: await cells.matrix() },
   batchSize: 8,
 });
+(await softplus((await aggregate(graph, await cells.column("type"))).data)) satisfies Float32Array;
 for (const batch of loader) {
   batch.neighbors.genes.data satisfies Float32Array;
   // @ts-expect-error A batch has only the fields that were asked for.

@@ -23,7 +23,7 @@ export const fromFiles = { h5ad: coordinates, zarr: coordinates, parquet: coordi
 export const bundled = {
   page: onCpu,
   worker: onCpu,
-  entries: { stats: [25, 20, 15, 25] },
+  entries: { stats: [25, 20, 15, 25], arrays: [100] },
   gpu: onGpu,
   files: fromFiles,
 };
