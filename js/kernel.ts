@@ -1,9 +1,9 @@
 /** One instance of a wasm binary, and the rule that nothing but a `NhoodError` comes out of it. */
 import { type ErrorCode, NhoodError } from "./errors.js";
 
-/** What wasm-bindgen's glue is: the function that instantiates, with the exports as properties. */
+/** wasm-bindgen's glue, as the build leaves it: the function that instantiates, with the exports as properties. */
 export interface Glue {
-  (options: { module_or_path: WebAssembly.Module }): Promise<{ memory: WebAssembly.Memory }>;
+  (module: WebAssembly.Module): Promise<{ memory: WebAssembly.Memory }>;
   logPanics(): void;
 }
 
@@ -26,11 +26,12 @@ export class Kernel<Exports> {
 
   static async create<G extends Glue>(glue: G, module: WebAssembly.Module): Promise<Kernel<G>> {
     try {
-      const { memory } = await glue({ module_or_path: module });
+      const { memory } = await glue(module);
       glue.logPanics();
       return new Kernel(glue, memory);
     } catch (cause) {
-      if (cause instanceof WebAssembly.LinkError) {
+      // Its imports are named after its hash (`scripts/lib/bindings.ts`), so they are missing.
+      if (cause instanceof TypeError) {
         const message = `the binary under wasmBaseUrl is another version's (${cause}); copy pkg/wasm/ again`;
         throw new NhoodError("INVALID_ARGUMENT", message, { cause });
       }

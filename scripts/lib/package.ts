@@ -1,9 +1,10 @@
 /** Builds `pkg/`: each wasm binary of `pkg.json`, then the TypeScript API. */
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { buildSync, transformSync } from "esbuild";
+import { buildSync } from "esbuild";
+import { bind } from "./bindings.js";
 import { generated, writeString } from "./generated.js";
 import { inlineLzfPlugin } from "./lzf.js";
 import { type Binary, manifest, root, target } from "./project.js";
@@ -55,52 +56,24 @@ function buildBinary(name: string, { features, maxGzipBytes, shadows = [] }: Bin
     ...selection,
     ...config,
   ]);
-  const work = join(target, "bindings", name);
-  bind(join(target, platform, "release/nhood.wasm"), work);
-
-  const read = (file: string) => readFileSync(join(work, file), "utf8");
-  const wasm = readFileSync(join(work, "optimised.wasm"));
-  const glue = glueFactory(read("nhood.js"), shadows);
+  const compiled = join(target, platform, "release/nhood.wasm");
+  const { wasm, gzipped, glue, declarations } = bind(
+    compiled,
+    shadows,
+    join(target, "bindings", name),
+  );
   // Base64 hides a binary's repeats from a server's gzip, at a cost of a third, so compress first.
-  const inlined = writeString(`${name}.base64`, readFileSync(join(work, "packed.gz"), "base64"));
+  const inlined = writeString(`${name}.base64`, gzipped.toString("base64"));
   writeFileSync(join(pkg, "wasm", `${name}.wasm`), wasm);
   writeFileSync(join(generated, `${name}.js`), glue);
-  writeFileSync(join(generated, `${name}.bindings.d.ts`), read("web/nhood.d.ts"));
+  writeFileSync(join(generated, `${name}.bindings.d.ts`), declarations);
   writeFileSync(
     join(generated, `${name}.d.ts`),
-    `import type * as bindings from "./${name}.bindings.js";\n` +
-      "export default function createGlue(scope?: object): typeof bindings & typeof bindings.default;\n",
+    `import type * as bindings from "./${name}.bindings.js";\nimport type { Glue } from "../kernel.js";\n` +
+      "export default function createGlue(scope?: object): typeof bindings & Glue;\n",
   );
 
   const size = gzipSync(glue + inlined, { level: 9 }).length;
   console.log(`Built ${name}.wasm: ${size} bytes gzipped, inlined and with its glue`);
   if (size > maxGzipBytes) stop(`That is over its budget in pkg.json, ${maxGzipBytes} bytes.`);
-}
-
-/** Runs wasm-bindgen, wasm-opt and Zopfli, which are slow enough to skip when nothing has changed. */
-function bind(compiled: string, work: string): void {
-  const inputs = Buffer.concat([readFileSync(compiled), Buffer.from(JSON.stringify(manifest))]);
-  const stamp = join(work, "inputs");
-  if (existsSync(stamp) && readFileSync(stamp).equals(inputs)) return;
-  rmSync(stamp, { force: true });
-  const common = [compiled, "--omit-default-module-path", "--out-dir"];
-  run("wasm-bindgen", [...common, work, "--target", "no-modules", "--no-typescript"]);
-  // Only for its declarations, which are those of a module.
-  run("wasm-bindgen", [...common, join(work, "web"), "--target", "web"]);
-  const [bound, optimised] = [join(work, "nhood_bg.wasm"), join(work, "optimised.wasm")];
-  runTool("binaryen/bin/wasm-opt", [...manifest.wasmOpt, bound, "-o", optimised]);
-  run(process.execPath, ["scripts/zopfli.mjs", optimised, join(work, "packed.gz")]);
-  writeFileSync(stamp, inputs);
-}
-
-/**
- * wasm-bindgen's glue holds one instance. Inside a function, it holds one for each call. The
- * first three names hide the globals with which the glue would fetch its own binary. It never does here,
- * and Node takes 20 ms to set them up.
- */
-function glueFactory(glue: string, shadows: string[]): string {
-  const names = ["document", "Request", "Response", ...shadows].join(", ");
-  const factory = `export default function ({ ${names} } = {}) {\n${glue}\nreturn wasm_bindgen;\n}`;
-  // For pages that load the package without a bundler, and so that the budgets count what is sent.
-  return transformSync(factory, { minify: true, target: "es2022" }).code;
 }
