@@ -47,7 +47,7 @@ export const gatherWorkloads: Workload[] = [
     prepare: () => problem(1e6, 200),
   },
   {
-    name: "sparse",
+    name: "G-sparse",
     title: "a batch of 1,024 MERFISH cells, K = 15, all 135 genes from a sparse matrix",
     contenders: [
       sparse,
