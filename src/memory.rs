@@ -13,6 +13,7 @@ fn too_large(bytes: f64, what: &str) -> Error {
 }
 
 /// The number of four-byte values in an array of this shape, if such an array can exist.
+#[inline(never)]
 pub fn volume(shape: &[usize], what: &str) -> Result<usize> {
     let values: f64 = shape.iter().map(|&side| side as f64).product();
     if 4.0 * values > isize::MAX as f64 {
@@ -31,6 +32,7 @@ pub fn reserve<T>(items: &mut Vec<T>, more: usize, what: &str) -> Result<()> {
     items.try_reserve(more).map_err(|_| too_large(bytes_with(items, more), what))
 }
 
+#[inline(never)]
 pub fn with_capacity<T>(capacity: usize, what: &str) -> Result<Vec<T>> {
     let mut items = Vec::new();
     reserve(&mut items, capacity, what)?;
@@ -38,6 +40,7 @@ pub fn with_capacity<T>(capacity: usize, what: &str) -> Result<Vec<T>> {
 }
 
 /// Lengthens `items` to at least `len`, with no room to spare.
+#[inline(never)]
 pub fn pad<T: Clone>(items: &mut Vec<T>, len: usize, value: T, what: &str) -> Result<()> {
     if len > items.len() {
         let more = len - items.len();

@@ -29,10 +29,16 @@ impl Pacer {
             if self.spent.get() < SLICE {
                 return Poll::Ready(());
             }
-            self.spent.set(0);
-            context.waker().wake_by_ref();
+            self.pause(context);
             Poll::Pending
         })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn pause(&self, context: &Context) {
+        self.spent.set(0);
+        context.waker().wake_by_ref();
     }
 
     /// Starts a stage of `items` items that takes the progress from where it is to `until`.

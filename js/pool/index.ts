@@ -1,4 +1,5 @@
 import { type Backend, searchers } from "../backend.js";
+import { imported } from "../binary.js";
 import * as check from "../check.js";
 import { resource } from "../resource.js";
 
@@ -9,7 +10,9 @@ const MOST = 256;
 /** Workers for search. `threads` defaults to the number of cores, up to 8. */
 export async function createPool(options: { threads?: number } = {}): Promise<Backend> {
   const given = check.options("options", options, ["threads"]);
-  const [{ Pool }, { coreCount }] = await Promise.all([import("./pool.js"), import("./thread.js")]);
+  const [{ Pool }, { coreCount }] = await imported(
+    Promise.all([import("./pool.js"), import("./thread.js")]),
+  );
   const { threads = Math.min(coreCount(), DEFAULT_MOST) } = given;
   const pool = await Pool.open(check.integer("threads", threads, 1, MOST));
   const backend: Backend = { kind: "workers", ...resource(() => pool.dispose()) };

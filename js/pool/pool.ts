@@ -2,6 +2,7 @@
  * Search on several workers, with no shared memory. Each gets a copy of the points and ends up with the
  * same tree; they take turns at the queries, and send back rows. So the result is that of one thread.
  */
+import { imported } from "../binary.js";
 import { compileCore } from "../core.js";
 import { NhoodError } from "../errors.js";
 import type { RowSink } from "../graph-builder.js";
@@ -15,6 +16,13 @@ import { Call } from "./call.js";
 import type { Work } from "./protocol.js";
 import { spawn, type Thread } from "./thread.js";
 
+/** A pool at work stays alive, even if its caller has let go of it. */
+const busy = new Set<Pool>();
+
+const unreachable = new FinalizationRegistry<Thread[]>((threads) => {
+  for (const thread of threads) thread.terminate();
+});
+
 export class Pool implements Searcher {
   readonly #threads: Thread[] = [];
   readonly #calls = new Map<number, Call>();
@@ -24,15 +32,20 @@ export class Pool implements Searcher {
 
   static async open(ranks: number): Promise<Pool> {
     const [module, { default: source }] = await holdEventLoop(
-      Promise.all([compileCore(), import("../generated/worker.source.js")]),
+      Promise.all([compileCore(), imported(import("../generated/worker.source.js"))]),
     );
     const pool = new Pool();
+    busy.add(pool);
+    unreachable.register(pool, pool.#threads);
     try {
       await Promise.all(
-        Array.from({ length: ranks }, (_, rank) => pool.#start(source, module, rank, ranks)),
+        Array.from({ length: ranks }, (_, rank) =>
+          Pool.#start(new WeakRef(pool), source, { module, rank, ranks }),
+        ),
       );
     } catch (cause) {
       pool.dispose();
+      busy.delete(pool);
       const advice =
         "they need Node 20.16, or a page that allows worker-src blob: or uses configure";
       throw new NhoodError("INTERNAL", `workers could not start (${cause}); ${advice}`, { cause });
@@ -41,20 +54,30 @@ export class Pool implements Searcher {
     return pool;
   }
 
-  #start(source: string, module: WebAssembly.Module, rank: number, ranks: number): Promise<void> {
+  /** A running worker keeps its listeners alive, so they must not keep the pool. */
+  static #start(
+    weak: WeakRef<Pool>,
+    source: string,
+    start: { module: WebAssembly.Module; rank: number; ranks: number },
+  ): Promise<void> {
     return new Promise((ready, reject) => {
       const lock = `nhood ${Math.random()}`;
       const thread = spawn(source, lock, {
-        onReply: (reply) =>
-          reply.type === "ready" ? ready() : this.#calls.get(reply.call)?.receive(rank, reply),
-        onDeath: (cause) => {
+        onReply(reply) {
+          const pool = weak.deref();
+          if (reply.type === "ready") ready();
+          else if (pool) pool.#calls.get(reply.call)?.receive(start.rank, reply);
+        },
+        onDeath(cause) {
+          const pool = weak.deref();
           reject(cause);
-          if (!this.#failure)
-            this.#fail(new NhoodError("INTERNAL", `a worker died (${cause}); create a new pool`));
+          if (pool && !pool.#failure) {
+            pool.#fail(new NhoodError("INTERNAL", `a worker died (${cause}); create a new pool`));
+          }
         },
       });
-      this.#threads.push(thread);
-      thread.send({ type: "start", module, rank, ranks, lock });
+      (weak.deref() as Pool).#threads.push(thread);
+      thread.send({ type: "start", ...start, lock });
     });
   }
 
@@ -163,6 +186,8 @@ export class Pool implements Searcher {
   }
 
   #holdIfBusy(): void {
+    if (this.#calls.size > 0) busy.add(this);
+    else busy.delete(this);
     for (const thread of this.#threads) thread.hold(this.#calls.size > 0);
   }
 }

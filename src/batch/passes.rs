@@ -86,9 +86,10 @@ async fn repeated(ids: &[u32], name: &str, pacer: &Pacer) -> Result<Option<u32>>
     let words = ids.iter().fold(0, |largest, &id| id.max(largest)) as usize / 32 + 1;
     if words > 4 * ids.len() {
         let mut sorted = memory::with_capacity(ids.len(), name)?;
-        sorted.extend(ids);
+        // Wide, so that the binary holds one sort and not two.
+        sorted.extend(ids.iter().map(|&id| u64::from(id)));
         sorted.sort_unstable();
-        return Ok(sorted.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0]));
+        return Ok(sorted.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0] as u32));
     }
     let mut seen = memory::filled(words, 0_u32, name, pacer).await?;
     for &id in ids {

@@ -22,6 +22,8 @@ struct Turn {
     ending: Vec<u32>,
     opening: Vec<u32>,
     deferred: Vec<u32>,
+    /// `ending` in order. It is wide, so that the binary holds one sort and not two.
+    sorted: Vec<u64>,
 }
 
 /// Where [`Sampler::take`] has got to.
@@ -145,6 +147,8 @@ impl Sampler {
 
 impl Turn {
     fn reserve(&mut self, rows: usize) -> Result<()> {
+        self.sorted.clear();
+        memory::reserve(&mut self.sorted, rows, "batchSize")?;
         [&mut self.ending, &mut self.opening, &mut self.deferred].into_iter().try_for_each(
             |scratch| {
                 scratch.clear();
@@ -156,15 +160,17 @@ impl Turn {
     /// Leaves the first `rows` ids of a pass in `opening`, so ordered that those which complete a
     /// batch begun by `ending` repeat none of it. An id that would is put off to the next batch.
     fn open(&mut self, passes: &Passes, pass: u64, rows: usize) {
-        let Self { ending, opening, deferred } = self;
-        ending.sort_unstable();
+        let Self { ending, opening, deferred, sorted } = self;
+        sorted.clear();
+        sorted.extend(ending.iter().map(|&id| u64::from(id)));
+        sorted.sort_unstable();
         opening.resize(rows, 0);
         passes.read(pass, 0, opening);
         deferred.clear();
         let mut kept = 0;
         while kept < rows - ending.len() {
             let id = opening[kept + deferred.len()];
-            if ending.binary_search(&id).is_ok() {
+            if sorted.binary_search(&id.into()).is_ok() {
                 deferred.push(id);
             } else {
                 opening[kept] = id;

@@ -88,7 +88,8 @@ impl Frame {
         let diagonal = sides.map(|side| side * side).sum::<f64>().sqrt();
         let too_small = extent > 0.0 && extent < f64::from(f32::MIN_POSITIVE);
         if metric == Metric::Euclidean && (too_small || diagonal > f64::from(f32::MAX)) {
-            let extent = Number(extent);
+            let extent =
+                Number(if too_small || diagonal.is_infinite() { extent } else { diagonal });
             fail!(
                 OutOfRange,
                 "{name} span {extent}; expected distances that fit float32, from 1.2e-38 to 3.4e38"

@@ -44,14 +44,14 @@ impl<B: Backend> Index<B> {
                 "{name} has {columns} columns; expected {dims}, as the index has"
             );
         }
+        let (mut leaves, mut remote) =
+            (Leaves::with_capacity(queries.rows, dims, name)?, Vec::new());
         let (rows, degree) = (Selection::Range(0..queries.rows), reach.k.min(self.cloud.size()));
         if reach.radius == f64::INFINITY {
             reserve_rows(queries.rows, &[(rows.clone(), degree)], sink, pacer).await?;
         }
 
         pacer.stage(queries.rows, BUILD_SHARE);
-        let (mut leaves, mut remote) =
-            (Leaves::with_capacity(queries.rows, dims, name)?, Vec::new());
         for_each_point(queries, &rows, self.cloud.frame.metric, pacer, |row, query| {
             match self.cloud.frame.remote_distance(query).map(|distance| distance as f32) {
                 None => leaves.push(row, self.cloud.frame.place(query)),

@@ -77,13 +77,18 @@ pub struct Leaves {
 }
 
 impl Leaves {
+    /// The values that so many points take, if there can be room for them.
+    pub fn volume(points: usize, dims: usize, name: &str) -> Result<usize> {
+        memory::volume(&[points.div_ceil(LEAF), dims + 1, LEAF], name)
+    }
+
     pub fn with_capacity(points: usize, dims: usize, name: &str) -> Result<Self> {
-        let values = memory::volume(&[points.div_ceil(LEAF), dims + 1, LEAF], name)?;
+        let values = Self::volume(points, dims, name)?;
         Ok(Self { dims, len: 0, strips: memory::with_capacity(values / LEAF, name)? })
     }
 
     /// For a tree, ids must come in rising order: it relies on that to settle ties.
-    #[inline]
+    #[inline(never)]
     pub fn push(&mut self, id: u32, coordinates: impl Iterator<Item = f32>) {
         let (start, slot) = (self.len / LEAF * (self.dims + 1), self.len % LEAF);
         if slot == 0 {

@@ -36,6 +36,7 @@ use cloud::{Cloud, Pairing};
 pub use cpu::Cpu;
 pub use frame::Metric;
 pub use index::Index;
+use leaves::Leaves;
 use writer::{OwnId, RowWriter};
 
 use crate::error::{Result, fail};
@@ -123,6 +124,10 @@ pub async fn neighbor_graph<B: Backend>(
         Some(groups) => (groups.loners(), groups.iter().map(Selection::List).collect()),
         None => (&[][..], vec![Selection::Range(0..points.rows)]),
     };
+
+    selections.iter().try_for_each(|rows| {
+        Leaves::volume(rows.count(), points.columns, &points.name).map(drop)
+    })?;
 
     // A point finds itself like any other, and the writer then drops it.
     let dropped = usize::from(!include_self);

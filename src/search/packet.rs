@@ -57,13 +57,12 @@ impl Packet {
     }
 
     #[inline(never)]
-    pub fn load(&mut self, queries: &Tree, leaf: usize, dims: impl Dims) {
+    pub fn load(&mut self, queries: &Tree, leaf: usize) {
+        let dims = queries.dims();
         self.around.iter_mut().zip(queries.leaf_box(leaf)).for_each(|(to, span)| *to = span);
-        let leaf = queries.leaf(leaf, dims);
-        for (slot, point) in
-            self.points[..LEAF * dims.get()].chunks_exact_mut(dims.get()).enumerate()
-        {
-            point.iter_mut().zip(leaf.point(slot)).for_each(|(to, value)| *to = value);
+        for (axis, strip) in queries.leaf(leaf, dims).axes.iter().enumerate() {
+            let points = self.points.chunks_exact_mut(dims);
+            points.zip(Quad::flatten(strip)).for_each(|(point, &value)| point[axis] = value);
         }
     }
 

@@ -64,8 +64,11 @@ impl<'a> Walk<'a> {
     fn start(&mut self, tree: &'a Tree, goal: Goal) {
         (self.tree, self.best.goal, self.typical) = (tree, goal, Typical(None));
         let (dims, k) = (tree.dims(), goal.k as f32);
-        let margin =
-            |deviations: f32| (1.0 + deviations * (k.sqrt() + 1.0) / k).powf(2.0 / dims as f32);
+        // The growth of the volume, to the power of 2 / dims. A float's bits are close to its logarithm.
+        let margin = |deviations: f32| {
+            let (volume, one) = (1.0 + deviations * (k.sqrt() + 1.0) / k, 1.0_f32.to_bits());
+            f32::from_bits(one + (volume.to_bits() - one) * 2 / dims as u32)
+        };
         self.margins.clear();
         if dims <= MAX_GUESSED_DIMS
             && tree.leaves.count() > 1
@@ -94,7 +97,7 @@ impl<'a> Walk<'a> {
             if !taking {
                 continue;
             }
-            specialise!(dims => self.packet.load(queries, index, dims));
+            self.packet.load(queries, index);
             let (left, work) = self.answer_by_guessing(leaf, Slots::first(occupied), out)?;
             pacer.spend(work).await;
 
