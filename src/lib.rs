@@ -1,5 +1,5 @@
 //! The kernels of nhood: points to neighbour graphs ([`search`]), and graphs to padded batches
-//! ([`batch`]). `docs/architecture.md` is the map.
+//! ([`batch`]) and statistics ([`stats`]). `docs/architecture.md` is the map.
 //!
 //! Everything but `wasm` builds natively. Long work is written as `async` functions that pause
 //! through a [`pace::Pacer`]; there is no executor behind them.

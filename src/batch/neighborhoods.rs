@@ -39,19 +39,31 @@ pub const SLACK: usize = 3;
 
 pub struct Neighborhoods {
     graph: Graph,
+    tail: Tail,
     /// K, the slots in a row.
     pub width: usize,
     overflow: Overflow,
 }
 
+/// Every row is read as if it were full. This is a copy of the last edges, with room after them for that.
+struct Tail {
+    first: usize,
+    indices: Vec<u32>,
+    data: Vec<f32>,
+}
+
 impl Neighborhoods {
-    pub fn new(mut graph: Graph, width: Option<usize>, overflow: Overflow) -> Result<Self> {
+    pub fn new(graph: Graph, width: Option<usize>, overflow: Overflow) -> Result<Self> {
         let width = overflow.width(&graph, width)?;
-        // Every row is read as if it were full, the last one too.
-        let padded = graph.indices.len().saturating_add(width + SLACK);
-        memory::pad(&mut graph.indices, padded, 0, "graph")?;
-        memory::pad(&mut graph.data, padded, 0.0, "graph")?;
-        Ok(Self { graph, width, overflow })
+        let (first, len) =
+            (graph.indices.len().saturating_sub(width + SLACK), (width + SLACK).saturating_mul(2));
+        let mut tail = Tail { first, indices: Vec::new(), data: Vec::new() };
+        memory::pad(&mut tail.indices, len, 0, "maxNeighbors")?;
+        memory::pad(&mut tail.data, len, 0.0, "maxNeighbors")?;
+        let edges = graph.indices.len() - first;
+        tail.indices[..edges].copy_from_slice(&graph.indices[first..]);
+        tail.data[..edges].copy_from_slice(&graph.data[first..]);
+        Ok(Self { graph, tail, width, overflow })
     }
 
     pub fn cells(&self) -> usize {
@@ -97,8 +109,12 @@ impl Neighborhoods {
         let (none, one, four) = (Quad::splat(NONE), Quad::splat(1.0), Quad::splat(4));
         for (row, (&start, &count)) in batch.starts[..rows].iter().zip(&batch.counts).enumerate() {
             let (from, to) = (start as usize, row * width);
-            let ids = &self.graph.indices[from..].as_chunks::<4>().0[..quads];
-            let weights = &self.graph.data[from..].as_chunks::<4>().0[..quads];
+            let (ids, weights) = match from.checked_sub(self.tail.first) {
+                None => (&self.graph.indices[from..], &self.graph.data[from..]),
+                Some(from) => (&self.tail.indices[from..], &self.tail.data[from..]),
+            };
+            let (ids, weights) =
+                (&ids.as_chunks::<4>().0[..quads], &weights.as_chunks::<4>().0[..quads]);
             let to_ids = &mut batch.neighbor_ids[to..].as_chunks_mut::<4>().0[..quads];
             let to_weights = &mut batch.weights[to..].as_chunks_mut::<4>().0[..quads];
             let to_mask = &mut batch.mask[to..].as_chunks_mut::<4>().0[..quads];
