@@ -97,7 +97,7 @@ export function planScan(given: check.Fields): ScanPlan {
 }
 
 function named(option: string, value: unknown): [name: string, value: unknown][] {
-  if (check.isObject(value) && !(Symbol.iterator in value)) return Object.entries(value);
+  if (check.isRecord(value)) return Object.entries(value);
   reject(option, value, "a plain object, with a key for each name");
 }
 

@@ -54,9 +54,11 @@ export class Strided {
 /** A shape or strides. */
 export function extents(name: string, value: unknown): number[] {
   if (!isValues(value)) reject(name, value, "an array of integers");
-  return Array.from(value as ArrayLike<unknown>, (item, at) =>
-    check.integer(`${name}[${at}]`, typeof item === "bigint" ? Number(item) : item, 0),
-  );
+  // By index, since an array that was transferred cannot be iterated.
+  return Array.from({ length: value.length }, (_, at) => {
+    const item: unknown = value[at];
+    return check.integer(`${name}[${at}]`, typeof item === "bigint" ? Number(item) : item, 0);
+  });
 }
 
 export function product(factors: readonly number[]): number {

@@ -80,7 +80,7 @@ function byDimension(
   dims: readonly string[],
   checkSize: (name: string, size: unknown, dim: string) => number,
 ): Map<string, number> {
-  if (!check.isObject(value) && !Array.isArray(value)) {
+  if (!check.isRecord(value) && !Array.isArray(value) && !(value instanceof Map)) {
     reject(option, value, "sizes by dimension name, as an object or as pairs");
   }
   const pairs = Symbol.iterator in value ? [...(value as unknown[])] : Object.entries(value);

@@ -11,27 +11,55 @@ use super::cloud::Pairing;
 use super::leaves::Leaves;
 use super::probing::{BATCH, Probing};
 use super::writer::RowWriter;
-use super::{Method, Report};
 use crate::error::Result;
 use crate::pace::Pacer;
 use crate::random::Key;
 
 /// Rows checked exactly: one in so many, within these limits. More rows allow a thinner margin.
 const ROWS_PER_SAMPLE: usize = 800;
-pub const LEAST_SAMPLE: usize = 300;
-const MOST_SAMPLE: usize = 1200;
+const USUAL_SAMPLE: (usize, usize) = (300, 1200);
+
+/// A high recall needs more, but is not worth more than this.
+const MOST_SAMPLE: usize = 4000;
 
 /// The sample must pass the recall by this many standard errors.
 const MARGIN: f64 = 3.0;
 
-/// The search of `cells` that the sample asks for, and the sample's recall. It may be an exact one.
-pub async fn calibrate<'a>(
-    cells: &'a Cells,
+#[derive(Clone, Copy)]
+pub struct Calibration {
+    /// The cells that each query looks in.
+    pub probes: usize,
+    /// Of the sample.
+    pub recall: f64,
+}
+
+/// The rows to check, if the recall is one that a sample can vouch for.
+pub fn sample_size(pairing: &Pairing) -> Option<usize> {
+    let (len, spare) = (row_len(pairing), 1.0 - pairing.accuracy.recall);
+    // Then the margin of a sample without misses takes half of what may be missed.
+    let needed = (2.0 * MARGIN * unseen_misses(len) / (len * spare)) as usize;
+    let usual =
+        (pairing.queries.leaves.len / ROWS_PER_SAMPLE).clamp(USUAL_SAMPLE.0, USUAL_SAMPLE.1);
+    (needed <= MOST_SAMPLE).then_some(needed.max(usual))
+}
+
+fn row_len(pairing: &Pairing) -> f64 {
+    (pairing.goal.k - usize::from(pairing.is_own())).max(1) as f64
+}
+
+/// What is allowed for rows that the sample has none of. An outlier can miss much of its row at once.
+fn unseen_misses(row_len: f64) -> f64 {
+    (row_len / 2.0).max(2.0)
+}
+
+/// Gives nothing if exact search is as good.
+pub async fn calibrate(
+    cells: &Cells,
     pairing: &Pairing<'_>,
     pacer: &Pacer,
-) -> Result<(Probing<'a>, f64)> {
+) -> Result<Option<Calibration>> {
     let (&Pairing { goal, accuracy, .. }, queries) = (pairing, queries_of(cells, pairing));
-    let size = (queries.len / ROWS_PER_SAMPLE).clamp(LEAST_SAMPLE, MOST_SAMPLE);
+    let Some(size) = sample_size(pairing) else { return Ok(None) };
     let (stratum, key) = (queries.len / size, Key::new(accuracy.seed));
     let draw = |at: usize| {
         let positions: Vec<usize> = queries.positions(at * stratum..(at + 1) * stratum).collect();
@@ -49,42 +77,45 @@ pub async fn calibrate<'a>(
         })
         .collect();
 
+    drop(exact);
+
+    let attempt = async |probes| -> Result<Option<Calibration>> {
+        let mut probing = Probing::new(cells, goal, probes);
+        probing.search(queries, &sample, pacer).await?;
+        let (recall, error) = recall(&mut probing, &truths, pairing);
+        Ok((recall - MARGIN * error >= accuracy.recall).then_some(Calibration { probes, recall }))
+    };
     // Cells that barely hold a row would pass, but only by sending queries to scan everything.
-    let mut too_few = 2 * goal.k / cell_size(pairing.points.leaves.len);
+    let (mut too_few, most) =
+        (2 * goal.k / cell_size(pairing.points.leaves.len), Probing::most_probes(cells));
     // Double until it is enough, and then halve the gap until it is within an eighth.
-    let mut enough: Option<(usize, f64)> = None;
+    let mut enough: Option<Calibration> = None;
     loop {
         let probes = match enough {
-            None => (2 * too_few).max(4),
-            Some((probes, recall)) if probes - too_few <= 1.max(probes / 8) => {
-                return Ok((Probing::new(cells, goal, probes), recall));
+            None if too_few >= most => return Ok(None),
+            None => (2 * too_few).max(4).min(most),
+            Some(Calibration { probes, .. }) if probes - too_few <= 1.max(probes / 8) => {
+                return Ok(enough);
             }
-            Some((probes, _)) => probes.midpoint(too_few),
+            Some(Calibration { probes, .. }) => probes.midpoint(too_few),
         };
-        let mut probing = Probing::new(cells, goal, probes);
-        if probing.is_exact() {
-            enough = Some((probes, 1.0));
-            continue;
-        }
-        probing.search(queries, &sample, pacer).await?;
-        let (recall, error) = recall(&mut probing, &truths, usize::from(pairing.is_own()));
-        if recall - MARGIN * error >= accuracy.recall {
-            enough = Some((probes, recall));
-        } else {
-            too_few = probes;
+        match attempt(probes).await? {
+            None => too_few = probes,
+            passed => enough = passed,
         }
     }
 }
 
-/// Writes a row for each query, with what [`calibrate`] gave.
+/// Writes a row for each query.
 pub async fn search(
     cells: &Cells,
-    (mut probing, recall): (Probing<'_>, f64),
+    probes: usize,
     pairing: &Pairing<'_>,
     out: &mut RowWriter<'_>,
     pacer: &Pacer,
-) -> Result<Report> {
-    let queries = queries_of(cells, pairing);
+) -> Result<()> {
+    let (mut probing, queries) =
+        (Probing::new(cells, pairing.goal, probes), queries_of(cells, pairing));
     for first in (0..queries.len).step_by(BATCH) {
         let batch: Vec<usize> = queries.positions(first..queries.len.min(first + BATCH)).collect();
         if out.takes_turn() {
@@ -96,7 +127,7 @@ pub async fn search(
         }
         pacer.advance(batch.len());
     }
-    Ok(Report { method: if probing.is_exact() { Method::Flat } else { Method::Cells }, recall })
+    Ok(())
 }
 
 /// The points themselves are best taken cell by cell, since they then look in the same cells.
@@ -105,17 +136,16 @@ fn queries_of<'a>(cells: &'a Cells, pairing: &Pairing<'a>) -> &'a Leaves {
 }
 
 /// The share of true neighbours found, and its standard error. A neighbour counts if it is no
-/// further than the true row's last, so that ties are fair; the `own` entry of each row does not.
-fn recall(probing: &mut Probing, truths: &[(usize, Option<f32>)], own: usize) -> (f64, f64) {
-    let mut rows = Vec::new();
+/// further than the true row's last, so that ties are fair; the query itself does not.
+fn recall(probing: &mut Probing, truths: &[(usize, Option<f32>)], pairing: &Pairing) -> (f64, f64) {
+    let (own, mut rows) = (usize::from(pairing.is_own()), Vec::new());
     for (slot, &(len, last)) in truths.iter().enumerate() {
         let found = probing.row(slot).1.iter().filter(|&&key| Some(key) <= last).count();
         rows.push(((len - found) as f64, (len - own) as f64));
     }
     let total = rows.iter().map(|row| row.1).sum::<f64>().max(1.0);
     let missed = rows.iter().map(|row| row.0).sum::<f64>() / total;
-    // A few more misses than were seen, lest a sample without any claim to have no error.
-    let squares =
-        4.0 + rows.iter().map(|(misses, len)| (misses - missed * len).powi(2)).sum::<f64>();
+    let squares = unseen_misses(row_len(pairing)).powi(2)
+        + rows.iter().map(|(misses, len)| (misses - missed * len).powi(2)).sum::<f64>();
     (1.0 - missed, squares.sqrt() / total)
 }

@@ -9,6 +9,7 @@ use super::leaves::{LEAF, Leaves};
 use super::probing::{BATCH, Probing};
 use super::sketch::Sketch;
 use crate::error::Result;
+use crate::matrix::NONE;
 use crate::memory;
 use crate::pace::Pacer;
 
@@ -35,6 +36,9 @@ pub struct Grouping {
     pub centers: Cells,
     /// The leaves of each cell, and the points in them.
     pub extents: Vec<(Range<usize>, usize)>,
+    pub cell_of_leaf: Vec<u32>,
+    /// Where each point went, in the order that they came.
+    places: Vec<u32>,
 }
 
 impl Cells {
@@ -45,6 +49,16 @@ impl Cells {
         pacer: &Pacer,
     ) -> Result<Self> {
         Ok(Self { sketch: Sketch::new(&points, "points", pacer).await?, points, grouping })
+    }
+
+    /// The points, as [`group`] was given them.
+    pub async fn ungroup(self, pacer: &Pacer) -> Result<Leaves> {
+        let Self { points, grouping, sketch } = self;
+        drop(sketch);
+        match grouping {
+            Some(grouping) => pick(&points, &grouping.places, pacer).await,
+            None => Ok(points),
+        }
     }
 }
 
@@ -77,28 +91,36 @@ pub async fn group(points: &Leaves, pacer: &Pacer) -> Result<(Leaves, Option<Box
     // Cells go in the order of their centres, so that those of one group lie together.
     let mut extents = memory::filled(count, (0..0, 0), "points", pacer).await?;
     assigned.iter().for_each(|&cell| extents[cell as usize].1 += 1);
-    let mut leaves = 0;
-    for at in centers.points.positions(0..centers.points.len) {
-        let (range, size) = &mut extents[centers.points.id(at) as usize];
-        *range = leaves..leaves + usize::div_ceil(*size, LEAF);
-        (leaves, *size) = (range.end, 0);
+    let mut cell_of_leaf = memory::with_capacity(points.count() + count, "points")?;
+    for cell in centers.points.positions(0..centers.points.len).map(|at| centers.points.id(at)) {
+        let (leaves, size) = &mut extents[cell as usize];
+        *leaves =
+            cell_of_leaf.len()..cell_of_leaf.len() + usize::div_ceil(std::mem::take(size), LEAF);
+        cell_of_leaf.resize(leaves.end, cell);
     }
-    let mut sources = memory::filled(leaves * LEAF, None, "points", pacer).await?;
-    for (at, &cell) in assigned.iter().enumerate() {
-        let (range, size) = &mut extents[cell as usize];
-        sources[range.start * LEAF + *size] = std::num::NonZeroU32::new(at as u32 + 1);
-        *size += 1;
+    let mut sources = memory::filled(cell_of_leaf.len() * LEAF, NONE, "points", pacer).await?;
+    let mut places = assigned;
+    for (at, cell_then_place) in places.iter_mut().enumerate() {
+        let (leaves, size) = &mut extents[*cell_then_place as usize];
+        let place = leaves.start * LEAF + *size;
+        (sources[place], *cell_then_place, *size) = (at as u32, place as u32, *size + 1);
         pacer.spend(10).await;
     }
-    let mut grouped = Leaves::with_capacity(sources.len(), points.dims, "points")?;
-    for source in sources {
-        match source.map(|source| source.get() as usize - 1) {
-            Some(at) => grouped.push(points.id(at), points.point(at)),
-            None => grouped.finish_leaf(),
+    let grouping = Grouping { centers, extents, cell_of_leaf, places };
+    Ok((pick(points, &sources, pacer).await?, Some(Box::new(grouping))))
+}
+
+/// The points at these positions. [`NONE`] pads to the end of a leaf.
+async fn pick(points: &Leaves, positions: &[u32], pacer: &Pacer) -> Result<Leaves> {
+    let mut picked = Leaves::with_capacity(positions.len(), points.dims, "points")?;
+    for &at in positions {
+        match at {
+            NONE => picked.finish_leaf(),
+            _ => picked.push(points.id(at as usize), points.point(at as usize)),
         }
         pacer.spend(4 * points.dims).await;
     }
-    Ok((grouped, Some(Box::new(Grouping { centers, extents }))))
+    Ok(picked)
 }
 
 /// The mean of each cell that has any of the sampled points, numbered anew.

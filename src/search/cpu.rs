@@ -2,14 +2,13 @@
 
 use std::cell::OnceCell;
 
-use super::approximate::{self, LEAST_SAMPLE};
+use super::approximate::{self, Calibration};
 use super::backend::Backend;
 use super::candidates::Candidates;
 use super::cells::{self, Cells};
 use super::cloud::{Cloud, Pairing};
 use super::descent::Descent;
 use super::flat::scan_all;
-use super::frame::Metric;
 use super::goal::Goal;
 use super::sketch::Sketch;
 use super::tree::Tree;
@@ -32,14 +31,11 @@ const TRIALS: usize = 16;
 /// A descent that visits no more than this is as quick as an approximate search.
 const CHEAP_VISITS: usize = 100;
 
-/// With fewer queries, or points, checking the sample would cost more than it saves.
-const MIN_APPROXIMATE: usize = 10 * LEAST_SAMPLE;
+/// With fewer queries or points for each row of the sample, checking it would cost more than it saves.
+const MIN_ROWS_PER_SAMPLE: usize = 10;
 
 /// A query looks in a small share of the cells only if its row is a small share of the points.
 const MIN_POINTS_PER_NEIGHBOR: usize = 50;
-
-/// If cells cannot reach this recall, the tree would not prune either, so it need not be kept.
-const MAX_DEDICATED_RECALL: f64 = 0.99;
 
 #[derive(Clone)]
 pub struct Cpu;
@@ -50,6 +46,14 @@ pub struct Survey {
     visits: usize,
     sketch: OnceCell<Box<Sketch>>,
     cells: OnceCell<Box<Cells>>,
+    /// Set if the cloud is dedicated to one search.
+    choice: Option<Choice>,
+}
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Exact,
+    Approximate(Calibration),
 }
 
 impl Backend for Cpu {
@@ -58,8 +62,14 @@ impl Backend for Cpu {
     async fn prepare(&self, clouds: &[Cloud], pacer: &Pacer) -> Result<Vec<Survey>> {
         let mut surveys = memory::with_capacity(clouds.len(), "groups")?;
         for Cloud { frame, tree } in clouds {
-            let visits = trial_visits(tree, frame.metric, pacer).await?;
-            surveys.push(Survey { visits, sketch: OnceCell::new(), cells: OnceCell::new() });
+            let goal = Goal { metric: frame.metric, k: TRIALS, limit: f32::INFINITY };
+            let visits = trial_visits(tree, goal, pacer).await?;
+            surveys.push(Survey {
+                visits,
+                sketch: OnceCell::new(),
+                cells: OnceCell::new(),
+                choice: None,
+            });
         }
         Ok(surveys)
     }
@@ -72,13 +82,20 @@ impl Backend for Cpu {
         pacer: &Pacer,
     ) -> Result<()> {
         for (survey, cloud) in surveys.iter_mut().zip(clouds) {
-            if reach.accuracy.recall <= MAX_DEDICATED_RECALL
-                && survey.suits_approximation(&cloud.pair(&cloud.tree, reach))
-            {
-                let (points, grouping) = cells::group(&cloud.tree.leaves, pacer).await?;
-                // The sketch then takes the place of the tree's copy.
-                cloud.tree.leaves.strips = Vec::new();
-                survey.cells = Box::new(Cells::new(points, grouping, pacer).await?).into();
+            survey.choice = Some(Choice::Exact);
+            if !suits_approximation(&cloud.pair(&cloud.tree, reach), pacer).await? {
+                continue;
+            }
+            let (points, grouping) = cells::group(&cloud.tree.leaves, pacer).await?;
+            // The sketch takes the place of the tree's copy, which only an exact search would miss.
+            cloud.tree.leaves.strips = Vec::new();
+            let cells = Cells::new(points, grouping, pacer).await?;
+            match approximate::calibrate(&cells, &cloud.pair(&cloud.tree, reach), pacer).await? {
+                Some(calibration) => {
+                    (survey.choice, survey.cells) =
+                        (Some(Choice::Approximate(calibration)), Box::new(cells).into());
+                }
+                None => cloud.tree.leaves = cells.ungroup(pacer).await?,
             }
         }
         Ok(())
@@ -95,19 +112,16 @@ impl Backend for Cpu {
         for (survey, pairing) in surveys.iter().zip(pairings) {
             let points = &pairing.points.leaves;
             out.unit = pairing.unit;
-            if survey.suits_approximation(pairing) {
-                let make = async {
-                    let (points, grouping) = cells::group(points, pacer).await?;
-                    Cells::new(points, grouping, pacer).await
-                };
-                let cells = get_or_make(&survey.cells, make).await?;
-                let chosen = approximate::calibrate(cells, pairing, pacer).await?;
-                if !chosen.0.is_exact() || points.strips.is_empty() {
-                    reports.push(approximate::search(cells, chosen, pairing, out, pacer).await?);
-                    continue;
-                }
+            let choice = match survey.choice {
+                Some(choice) => choice,
+                None => survey.choose(pairing, pacer).await?,
+            };
+            if let (Choice::Approximate(calibration), Some(cells)) = (choice, survey.cells.get()) {
+                approximate::search(cells, calibration.probes, pairing, out, pacer).await?;
+                reports.push(Report { method: Method::Cells, recall: calibration.recall });
+                continue;
             }
-            reports.push(if survey.visits > points.count() / FLAT_ADVANTAGE {
+            reports.push(if survey.suits_flat_scan(pairing, pacer).await? {
                 let sketch =
                     get_or_make(&survey.sketch, Sketch::new(points, "points", pacer)).await?;
                 scan_all(pairing, sketch, out, pacer).await?;
@@ -122,12 +136,35 @@ impl Backend for Cpu {
 }
 
 impl Survey {
-    fn suits_approximation(&self, pairing: &Pairing) -> bool {
-        let (points, queries) = (pairing.points.leaves.len, pairing.queries.leaves.len);
-        let large = points.min(queries) >= MIN_APPROXIMATE
-            && pairing.goal.k <= points / MIN_POINTS_PER_NEIGHBOR;
-        pairing.accuracy.recall < 1.0 && large && self.visits > CHEAP_VISITS
+    /// A small radius can prune where nothing else does, which enough queries make worth a trial.
+    async fn suits_flat_scan(&self, pairing: &Pairing<'_>, pacer: &Pacer) -> Result<bool> {
+        let most = pairing.points.leaves.count() / FLAT_ADVANTAGE;
+        let retry = pairing.goal.limit.is_finite() && pairing.queries.leaves.len >= 8 * TRIALS;
+        Ok(self.visits > most
+            && (!retry || trial_visits(pairing.points, pairing.goal, pacer).await? > most))
     }
+
+    async fn choose(&self, pairing: &Pairing<'_>, pacer: &Pacer) -> Result<Choice> {
+        if !suits_approximation(pairing, pacer).await? {
+            return Ok(Choice::Exact);
+        }
+        let make = async {
+            let (points, grouping) = cells::group(&pairing.points.leaves, pacer).await?;
+            Cells::new(points, grouping, pacer).await
+        };
+        let calibration =
+            approximate::calibrate(get_or_make(&self.cells, make).await?, pairing, pacer).await?;
+        Ok(calibration.map_or(Choice::Exact, Choice::Approximate))
+    }
+}
+
+async fn suits_approximation(pairing: &Pairing<'_>, pacer: &Pacer) -> Result<bool> {
+    let (points, queries) = (pairing.points.leaves.len, pairing.queries.leaves.len);
+    let large = approximate::sample_size(pairing)
+        .is_some_and(|size| points.min(queries) / MIN_ROWS_PER_SAMPLE >= size)
+        && pairing.goal.k <= points / MIN_POINTS_PER_NEIGHBOR;
+    let trial = Goal { k: TRIALS, ..pairing.goal };
+    Ok(large && trial_visits(pairing.points, trial, pacer).await? > CHEAP_VISITS)
 }
 
 /// Queries that overlap may each make it. They make the same, and the first is kept.
@@ -144,12 +181,12 @@ async fn get_or_make<T>(
 
 /// The dimension alone does not tell how well the tree prunes: real embeddings often lie near a
 /// low-dimensional surface. This counts work instead of timing it, so the choice is the same on every run.
-async fn trial_visits(tree: &Tree, metric: Metric, pacer: &Pacer) -> Result<usize> {
+async fn trial_visits(tree: &Tree, goal: Goal, pacer: &Pacer) -> Result<usize> {
     let (dims, leaves) = (tree.dims(), tree.leaves.count());
     if dims <= MAX_TREE_DIMS || leaves < TRIALS {
         return Ok(0);
     }
-    let mut best = Candidates::new(Goal { metric, k: TRIALS, limit: f32::INFINITY });
+    let mut best = Candidates::new(goal);
     let (mut descent, mut visited) = (Descent::default(), 0);
     for trial in 0..TRIALS {
         if visited / TRIALS > (leaves / FLAT_ADVANTAGE).max(CHEAP_VISITS) {

@@ -30,7 +30,7 @@ pub const GROUP: usize = 64;
 
 /// Some queries, each with its best points so far, among one set of points.
 pub struct Scan<'a> {
-    points: &'a Leaves,
+    pub points: &'a Leaves,
     sketch: &'a Sketch,
     pub goal: Goal,
     probes: Vec<Probe>,

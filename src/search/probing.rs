@@ -10,11 +10,11 @@
 
 use std::ops::Range;
 
-use super::cells::Cells;
+use super::cells::{Cells, Grouping};
 use super::flat::{GROUP, Scan};
 use super::frame::Metric;
 use super::goal::Goal;
-use super::leaves::Leaves;
+use super::leaves::{LEAF, Leaves};
 use crate::error::Result;
 use crate::pace::Pacer;
 
@@ -32,7 +32,7 @@ pub struct Probing<'a> {
 
 struct Guide<'a> {
     centers: Probing<'a>,
-    extents: &'a [(Range<usize>, usize)],
+    grouping: &'a Grouping,
     /// For each cell, the slots that look in it.
     visitors: Vec<Vec<u32>>,
     /// The cells that have any.
@@ -42,15 +42,13 @@ struct Guide<'a> {
 impl<'a> Probing<'a> {
     /// Each query looks in `probes` cells.
     pub fn new(cells: &'a Cells, goal: Goal, probes: usize) -> Self {
-        let grouping = cells.grouping.as_ref();
-        let guide = grouping.filter(|grouping| probes <= grouping.extents.len() / MOST_CELLS).map(
-            |grouping| Guide {
-                centers: Self::for_centers(&grouping.centers, probes),
-                extents: &grouping.extents,
-                visitors: vec![Vec::new(); grouping.extents.len()],
-                visited: Vec::new(),
-            },
-        );
+        let grouping = cells.grouping.as_deref().filter(|_| probes <= Self::most_probes(cells));
+        let guide = grouping.map(|grouping| Guide {
+            centers: Self::for_centers(&grouping.centers, probes),
+            grouping,
+            visitors: vec![Vec::new(); grouping.extents.len()],
+            visited: Vec::new(),
+        });
         Self { scan: Scan::new(&cells.points, &cells.sketch, goal), guide: guide.map(Box::new) }
     }
 
@@ -60,8 +58,9 @@ impl<'a> Probing<'a> {
         Self::new(centers, goal, 2 + k / 4)
     }
 
-    pub fn is_exact(&self) -> bool {
-        self.guide.is_none()
+    /// With more, every point is scanned.
+    pub fn most_probes(cells: &Cells) -> usize {
+        cells.grouping.as_ref().map_or(0, |grouping| grouping.extents.len() / MOST_CELLS)
     }
 
     /// Puts the queries at these positions in the first slots, and finds their rows.
@@ -79,14 +78,16 @@ impl<'a> Probing<'a> {
             return Ok(());
         };
         Box::pin(guide.centers.search(queries, batch, pacer)).await?;
+        let are_points = std::ptr::eq(queries, scan.points);
         // The nearest cells go first, for all queries, so that the others meet tight bounds.
         for ranks in [0..1, 1..4, 4..usize::MAX] {
-            for slot in 0..batch.len() {
-                pacer.spend(guide.enlist(slot, ranks.clone(), scan.goal.k)).await;
+            for (slot, &at) in batch.iter().enumerate() {
+                let home = are_points.then(|| guide.grouping.cell_of_leaf[at / LEAF]);
+                pacer.spend(guide.enlist(slot, home, ranks.clone(), scan.goal.k)).await;
             }
             for cell in guide.visited.drain(..) {
                 let (leaves, visitors) =
-                    (&guide.extents[cell as usize].0, &mut guide.visitors[cell as usize]);
+                    (&guide.grouping.extents[cell as usize].0, &mut guide.visitors[cell as usize]);
                 scan.offer(leaves.clone(), visitors, false, pacer).await?;
                 visitors.clear();
             }
@@ -102,7 +103,8 @@ impl<'a> Probing<'a> {
 
 impl Guide<'_> {
     /// Lists a query as a visitor of those of its cells that have these ranks. Returns the work done.
-    fn enlist(&mut self, slot: usize, ranks: Range<usize>, k: usize) -> usize {
+    /// A query that is one of the points must find itself, so its `home` comes first, near or not.
+    fn enlist(&mut self, slot: usize, home: Option<u32>, ranks: Range<usize>, k: usize) -> usize {
         let nearest = self.centers.row(slot).0;
         let mut visit = |cell: u32| {
             let visitors = &mut self.visitors[cell as usize];
@@ -111,14 +113,15 @@ impl Guide<'_> {
             }
             visitors.push(slot as u32);
         };
-        if nearest.iter().map(|&cell| self.extents[cell as usize].1).sum::<usize>() >= k {
-            nearest.iter().take(ranks.end).skip(ranks.start).copied().for_each(visit);
+        if nearest.iter().map(|&cell| self.grouping.extents[cell as usize].1).sum::<usize>() >= k {
+            let others = nearest.iter().copied().filter(|&cell| Some(cell) != home);
+            home.into_iter().chain(others).take(ranks.end).skip(ranks.start).for_each(visit);
             return 8 * nearest.len();
         }
         // Too few points for a full row.
         if ranks.start == 0 {
-            (0..self.extents.len() as u32).for_each(&mut visit);
+            (0..self.grouping.extents.len() as u32).for_each(&mut visit);
         }
-        4 * self.extents.len()
+        4 * self.grouping.extents.len()
     }
 }

@@ -70,15 +70,11 @@ impl<'a> RowWriter<'a> {
         let distances = &mut self.distances[self.edges..][..degree];
         copy_edges(&ids[skipped..], &keys[skipped..], self.unit, neighbors, distances);
         if self.own_id != OwnId::Foreign && ids[0] != id {
-            // Duplicates with lower ids came before the query, and may even have filled its row. And an
-            // approximate search can miss the query itself.
+            // Duplicates with lower ids came before the query, and may even have filled its row.
             let before = ids.iter().position(|&other| other == id).unwrap_or(ids.len() - 1);
-            let shift = 1 - skipped;
-            for at in 0..before {
-                (neighbors[at + shift], distances[at + shift]) = (ids[at], keys[at] * self.unit);
-            }
+            neighbors[1 - skipped..][..before].copy_from_slice(&ids[..before]);
             if self.own_id == OwnId::First {
-                (neighbors[0], distances[0]) = (id, 0.0);
+                neighbors[0] = id;
             }
         }
         self.ids.push(id);

@@ -83,6 +83,7 @@ pub async fn adjust(values: &mut [f64], pacer: &Pacer) -> Result<()> {
 async fn sort(mut items: Vec<(u64, u32)>, pacer: &Pacer) -> Result<Vec<(u64, u32)>> {
     const BITS: usize = 11;
     const CHUNK: usize = 1 << 16;
+    pacer.stage(64_usize.div_ceil(BITS) * items.len(), 1.0);
     let mut spare = memory::filled(items.len(), (0, 0), "the q-values", pacer).await?;
     for shift in (0..64).step_by(BITS) {
         let digit = |key: u64| (key >> shift) as usize % (1 << BITS);
@@ -98,6 +99,7 @@ async fn sort(mut items: Vec<(u64, u32)>, pacer: &Pacer) -> Result<Vec<(u64, u32
                 spare[*start] = item;
                 *start += 1;
             }
+            pacer.advance(chunk.len());
             pacer.spend(8 * chunk.len()).await;
         }
         std::mem::swap(&mut items, &mut spare);

@@ -18,7 +18,6 @@ test("so many cells that the centres are grouped in turn still reach the recall"
   );
   assert.ok(found.length >= 0.9 * 1000 * k && found.length < 1000 * k, `${found.length}`);
 
-  // Every row, since a few do not find the cell itself, which must not shift their distances.
   for (let at = 0; at < cells * k; at++) {
     const [row, id] = [Math.floor(at / k), graph.indices[at]];
     let squared = 0;
@@ -27,6 +26,16 @@ test("so many cells that the centres are grouped in turn still reach the recall"
     }
     assert.ok(id !== row && Math.abs(Math.sqrt(squared) / graph.data[at] - 1) < 1e-5);
   }
+
+  // For a few points their own cell is not among those found, and nothing else is this near.
+  const close = await knnGraph(points, {
+    k,
+    recall: 0.5,
+    maxDistance: graph.data.toSorted()[cells],
+    includeSelf: true,
+  });
+  assert.equal(close.info.method, "k-means");
+  assert.ok(range(cells).every((row) => close.indices[close.indptr[row]] === row));
 
   const backend = await createPool({ threads: 2 });
   const shared = await knnGraph(points, { k, recall: 0.9, backend }).finally(() =>

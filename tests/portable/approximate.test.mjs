@@ -108,3 +108,18 @@ test("exact search that leaves tiles early on the leading axes is still exact", 
   assert.equal(graph.info.method, "flat");
   checkSearch(graph, rising, { k: 12 }, { rows: range(200).map((at) => 15 * at) });
 });
+
+test("a search that cannot be checked goes back to the tree, not to a scan of everything", async () => {
+  const data = uniform(30_000, 8);
+  // So few edges that no sample could vouch for their recall.
+  const options = { k: 15, maxDistance: 0.2 };
+  const graph = await knnGraph(data, { ...options, recall: 0.95 });
+  assert.deepEqual(graph, await knnGraph(data, options));
+  assert.equal(graph.info.method, "kd-tree");
+});
+
+test("a small radius in many dimensions is left to the tree", async () => {
+  const data = uniform(3000, 40);
+  const method = async (maxDistance) => (await knnGraph(data, { k: 5, maxDistance })).info.method;
+  assert.deepEqual([await method(0.01), await method(10)], ["kd-tree", "flat"]);
+});

@@ -72,7 +72,7 @@ pub async fn fit_ncem(
         q_values: cube(filled(len, f64::NAN).await?),
         support: Array2::from_shape_vec([types, types], support).expect("it has that volume"),
     };
-    pacer.stage(types, 0.95);
+    pacer.stage(types, 0.8);
     for receiver in 0..types {
         solve::solve(receiver, &design, &sums, &mut fit, pacer).await?;
         pacer.advance(1);

@@ -9,7 +9,7 @@ use crate::memory;
 use crate::pace::Pacer;
 
 /// Where the pass leaves the progress.
-const PROGRESS: f64 = 0.7;
+const PROGRESS: f64 = 0.6;
 
 /// The stored values of one gene in one type. They are measured from the first of them, so that a
 /// large mean costs their variance no digits, and that of equal values is exactly 0.
