@@ -1,8 +1,9 @@
 // Builds the page, serves it under a sub-path, and drives it in Chromium as a user would.
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { chromiumFlags, findChromium } from "../../scripts/lib/browsers.ts";
 import { buildDemo, serve } from "../../scripts/lib/demo.ts";
@@ -13,6 +14,8 @@ const SUB_PATH = "some/sub-path/";
 export async function hostPage() {
   const folder = mkdtempSync(join(tmpdir(), "nhood-demo-"));
   const site = buildDemo(join(folder, SUB_PATH));
+  // So that Node can import the simulation.
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   const { server, url } = await serve(folder, 0);
   return {
     url: url + SUB_PATH,
@@ -57,7 +60,7 @@ export async function launch({ webgpu = true, flags = [] } = {}) {
         assert.deepEqual(faults, []);
       });
       await page.goto(host.url);
-      const explorer = new Explorer(page);
+      const explorer = new Explorer(page, host.site);
       await explorer.settled();
       return explorer;
     },
@@ -72,8 +75,29 @@ export async function launch({ webgpu = true, flags = [] } = {}) {
 export const numbersIn = (text) =>
   text.match(/-?\d[\d,]*(\.\d+)?(e[-+]\d+)?/g).map((number) => Number(number.replaceAll(",", "")));
 
+/** As a project beside the built page would, with nhood installed and any dropped files in `site`. */
+async function runProgram(code, url, site) {
+  const resolved = code.replace(/^(import .* from )"(.*)";$/gm, (_, head, name) => {
+    const target = name.startsWith(".")
+      ? pathToFileURL(join(site, name))
+      : import.meta.resolve(name);
+    return `${head}"${target}";`;
+  });
+  const source = `const fetch = (path) => globalThis.fetch(new URL(path, "${url}"));
+    ${resolved}
+    export { batch, graph, loader };`;
+  const before = process.cwd();
+  process.chdir(site);
+  try {
+    return await import(`data:text/javascript,${encodeURIComponent(source)}`);
+  } finally {
+    process.chdir(before);
+  }
+}
+
 class Explorer {
-  constructor(page) {
+  constructor(page, site) {
+    this.site = site;
     this.page = page;
     this.map = page.getByRole("application", { name: "Map of the cells" });
   }
@@ -127,7 +151,7 @@ class Explorer {
     const session = await this.page.context().newCDPSession(this.page);
     const data = { items: [], files, dragOperationsMask: 1 };
     for (const type of ["dragEnter", "dragOver", "drop"]) {
-      await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data });
+      await session.send("Input.dispatchDragEvent", { type, x: 200, y: 200, data });
     }
     const named = this.page
       .locator(".title, .notice.failed")
@@ -143,6 +167,93 @@ class Explorer {
     assert.equal(download.suggestedFilename(), name);
     const path = await download.path();
     return { path, text: () => readFileSync(path, "utf8") };
+  }
+
+  /** The pixel of each of these points, on a map that fits them all with a margin of 24 pixels. */
+  async pixelsOf(points) {
+    const { x, y, width, height } = await this.map.boundingBox();
+    const [[left, right], [top, bottom]] = [0, 1].map((axis) => {
+      const values = points.map((point) => point[axis]);
+      return [Math.min(...values), Math.max(...values)];
+    });
+    const scale = Math.min((width - 48) / (right - left), (height - 48) / (bottom - top));
+    return points.map(([across, down]) => [
+      x + width / 2 + scale * (across - (left + right) / 2),
+      y + height / 2 + scale * (down - (top + bottom) / 2),
+    ]);
+  }
+
+  /** What is on the screen at each of these pixels, as [red, green, blue]. */
+  async colorsAt(pixels) {
+    const png = (await this.page.screenshot()).toString("base64");
+    return this.page.evaluate(
+      async ([png, pixels]) => {
+        const image = await createImageBitmap(
+          await (await fetch(`data:image/png;base64,${png}`)).blob(),
+        );
+        const context = new OffscreenCanvas(image.width, image.height).getContext("2d", {
+          willReadFrequently: true,
+        });
+        context.drawImage(image, 0, 0);
+        return pixels.map(([x, y]) => [...context.getImageData(x, y, 1, 1).data.slice(0, 3)]);
+      },
+      [png, pixels],
+    );
+  }
+
+  /** Whether the layer of edges and rings has anything at each of these pixels. */
+  overlayCovers(pixels) {
+    return this.page.locator(".overlay").evaluate((canvas, pixels) => {
+      const { left, top } = canvas.getBoundingClientRect();
+      const context = canvas.getContext("2d");
+      return pixels.map(([x, y]) => context.getImageData(x - left, y - top, 1, 1).data[3] > 0);
+    }, pixels);
+  }
+
+  /** The name, count and colour of each type. */
+  async legend() {
+    const entries = await this.page
+      .locator(".legend button")
+      .evaluateAll((buttons) =>
+        buttons.map(({ children: [swatch, name, count] }) => [
+          name.textContent,
+          count.textContent,
+          swatch.style.background,
+        ]),
+      );
+    return new Map(
+      entries.map(([name, count, color]) => [
+        name,
+        { count: numbersIn(count)[0], color: numbersIn(color.replaceAll(",", " ")) },
+      ]),
+    );
+  }
+
+  /** Hovers over a cell, and reads its card. */
+  async hover(pixel, cell) {
+    await this.page.mouse.move(...pixel);
+    await this.page.getByRole("heading", { name: `Cell ${cell}`, exact: true }).waitFor();
+    await this.settled();
+    return {
+      about: await this.text(".cell-card .about"),
+      neighbors: await this.rows(".cell-card"),
+    };
+  }
+
+  rows(table) {
+    return this.page
+      .locator(`${table} tbody tr`)
+      .evaluateAll((rows) =>
+        rows.map((row) => Array.from(row.cells, (cell) => cell.textContent.trim())),
+      );
+  }
+
+  /** Runs the code panel's program in Node, and gives its variables. */
+  async runCode() {
+    await this.click("Code", "tab");
+    const code = await this.page.locator("pre").textContent();
+    await this.click("Batches", "tab");
+    return runProgram(code, this.page.url(), this.site);
   }
 
   /** Points at one value of a heat map, and gives what it reads out. */

@@ -44,7 +44,8 @@ async function longestTask(step) {
   const tasks = events.filter((event) => {
     return event.dur && threads.some(({ pid, tid }) => pid === event.pid && tid === event.tid);
   });
-  const longest = (key) => Math.round(tasks.reduce((most, task) => Math.max(most, task[key] ?? 0), 0) / 1000);
+  const longest = (key) =>
+    Math.round(tasks.reduce((most, task) => Math.max(most, task[key] ?? 0), 0) / 1000);
   return { clock: longest("dur"), processor: longest("tdur") };
 }
 

@@ -27,7 +27,8 @@ export async function rowCheck(points: Matrix, query: Query, task: Task): Promis
       const id = found.ids[slot];
       if (id === undefined || id === expected.ids[slot]) continue;
       // Neighbours may swap places only if they are as far away as each other.
-      if (id === cell || !close(apart(cell, id), distance)) return false;
+      const repeated = found.ids.indexOf(id) !== found.ids.lastIndexOf(id);
+      if (id === cell || repeated || !close(apart(cell, id), distance)) return false;
     }
     return true;
   };

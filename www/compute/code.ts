@@ -58,7 +58,7 @@ export function writeCode({ cells, query, backend, batches, step }: Recipe): str
     `\nconst graph = await ${search}(points, { ${present(graphOptions).join(", ")} });`,
     `const loader = await ${onGpu ? "gpu." : ""}createLoader({`,
     "  graph,",
-    field && `  neighbors: { ${field} },`,
+    field && (logged ? `  neighbors: {\n    ${field},\n  },` : `  neighbors: { ${field} },`),
     `  batchSize: ${batches.batchSize},`,
     `  maxNeighbors: ${batches.maxNeighbors},`,
     '  overflow: "first",',

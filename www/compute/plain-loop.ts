@@ -2,7 +2,7 @@
 import type { Task } from "nhood";
 import type { Space } from "../data/cells.js";
 import { forEachPaced } from "../lib/slices.js";
-import type { Query } from "./search.js";
+import type { Neighbors, Query } from "./search.js";
 
 /** So many values are scanned between two looks at the clock. */
 const BLOCK_VALUES = 200_000;
@@ -41,7 +41,7 @@ export function searchByLoop(
   query: Query,
   cells: readonly number[],
   task: Task,
-  onRow: (cell: number, found: { ids: Int32Array; distances: Float64Array }) => void,
+  onRow: (cell: number, found: Neighbors) => void,
 ): Promise<void> {
   const [size, dimensions] = space.points.shape;
   const [most, radius] = "k" in query ? [query.k, Infinity] : [query.maxNeighbors, query.radius];

@@ -57,11 +57,11 @@ export async function search(
 }
 
 export interface Neighbors {
-  ids: ArrayLike<number>;
-  distances: ArrayLike<number>;
+  ids: Int32Array;
+  distances: Float32Array | Float64Array;
 }
 
-export function neighborsOf({ indptr, indices, data }: Graph, cell: number) {
+export function neighborsOf({ indptr, indices, data }: Graph, cell: number): Neighbors {
   const [start, stop] = [indptr[cell], indptr[cell + 1]];
   return { ids: indices.subarray(start, stop), distances: data.subarray(start, stop) };
 }

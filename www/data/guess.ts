@@ -18,7 +18,8 @@ export const SLIDE_NAMES = [
 /** Columns of a table that describe a cell, and are not its expression. */
 const NOT_A_GENE = /^(fov|.*[\W_]id|(object|image)number|(areashape|location|parent|number)_.*)$/i;
 
-/** Ranking genes reads the whole matrix, which is too slow for files past this size. */
+/** Ranking genes reads the whole matrix, which past either of these is too slow or too large. */
+const MOST_VALUES_TO_RANK = 4e8;
 const MOST_BYTES_TO_RANK = 300e6;
 const RANKED_GENES = 40;
 
@@ -67,8 +68,10 @@ export async function guessGenes(
   if (all.length === 0) return { layer, genes: [], log1p: false };
   const limit = geneLimit(dataset.size);
   const wanted = all.length <= limit ? all.length : Math.min(limit, RANKED_GENES);
-  const ranks = wanted < all.length && bytes <= MOST_BYTES_TO_RANK;
-  const features = ranks ? all : all.slice(0, Math.min(wanted, bytes > 1e7 ? 4 : Infinity));
+  const affordable =
+    bytes <= MOST_BYTES_TO_RANK && dataset.size * all.length <= MOST_VALUES_TO_RANK;
+  const ranks = wanted < all.length && affordable;
+  const features = ranks ? all : all.slice(0, wanted);
   const matrix = await dataset.matrix({ layer, features, ...part(task, 0, 0.8) });
   const order = ranks ? await rankByVariance(matrix, part(task, 0.8, 1)) : [...all.keys()];
   const genes = order.slice(0, wanted).map((column) => all[column] as string);

@@ -11,12 +11,16 @@ export async function openFiles(files: File[], task: Task): Promise<OpenFiles> {
   try {
     const genes = await listGenes(dataset);
     const spatial = (await ifPresent(dataset.coordinates())) !== undefined;
-    const columns = await sortColumns(dataset, new Set(genes.get(undefined)), part(task, 0.8, 1));
+    const { notes, ...columns } = await sortColumns(
+      dataset,
+      new Set(genes.get(undefined)),
+      part(task, 0.8, 1),
+    );
     return {
       names: topLevelNames(files),
       bytes: files.reduce((sum, file) => sum + file.size, 0),
       dataset,
-      notes: [],
+      notes,
       choices: { spatial, embeddings: dataset.keys.embeddings, genes, ...columns },
     };
   } catch (error) {
@@ -60,6 +64,7 @@ async function sortColumns(dataset: Dataset, features: Set<string>, task: Task) 
     labels: [],
     slides: [],
   };
+  const notes: string[] = [];
   const telling = [...LABEL_NAMES, ...SLIDE_NAMES];
   for (const [at, name] of columns.entries()) {
     // A table may have thousands of genes as columns, and those need not be read.
@@ -74,10 +79,17 @@ async function sortColumns(dataset: Dataset, features: Set<string>, task: Task) 
     const isText = "codes" in column;
     if (!isText) sorted.numeric.push(name);
     const kinds = toCategories(column, MOST_SLIDES)?.categories.length ?? 0;
+    if (
+      isText &&
+      column.categories.length > MOST_TYPES &&
+      LABEL_NAMES.some((hint) => hint.test(name))
+    ) {
+      notes.push(`“${name}” is not offered as labels, since it has over ${MOST_TYPES} values.`);
+    }
     const repeats = kinds <= dataset.size / 2 || (isText && kinds < dataset.size);
     if (kinds === 0 || !repeats) continue;
     if (kinds > 1) sorted.slides.push(name);
     if (kinds <= MOST_TYPES && (kinds > 1 || isText)) sorted.labels.push(name);
   }
-  return sorted;
+  return { ...sorted, notes };
 }

@@ -16,7 +16,7 @@ export async function breathe({ signal }: Task): Promise<void> {
 /** Waits a short while for the browser to finish drawing, which would otherwise be timed too. */
 export function idle(): Promise<unknown> {
   return new Promise((resolve) => {
-    if (globalThis.requestIdleCallback) requestIdleCallback(resolve, { timeout: 500 });
+    if ("requestIdleCallback" in globalThis) requestIdleCallback(resolve, { timeout: 500 });
     else setTimeout(resolve);
   });
 }

@@ -2,6 +2,7 @@
 import type { Shading } from "../compute/shading.js";
 import { type Marker, NO_VALUE, SHAPES } from "../lib/colors.js";
 import type { Camera, View } from "./camera.js";
+import { plainPainter } from "./plain-painter.js";
 
 export interface Scene {
   positions: Float32Array;
@@ -18,14 +19,20 @@ export interface Painter {
   dispose(): void;
 }
 
-export async function createPainter(
-  canvas: HTMLCanvasElement,
-  onCamera: (camera: Camera) => void,
-): Promise<Painter> {
+export interface Surface {
+  /** It takes the pointer, and WebGL's drawing. */
+  canvas: HTMLCanvasElement;
+  /** Draws without WebGL, on a canvas underneath. */
+  raster(scene: Scene | undefined): void;
+  onCamera(camera: Camera): void;
+}
+
+export async function createPainter(surface: Surface): Promise<Painter> {
   const probe = document.createElement("canvas").getContext("webgl2");
-  probe?.getExtension("WEBGL_lose_context")?.loseContext();
-  if (probe) return (await import("./deck-painter.js")).deckPainter(canvas, onCamera);
-  return (await import("./plain-painter.js")).plainPainter(canvas, onCamera);
+  if (!probe) return plainPainter(surface);
+  probe.getExtension("WEBGL_lose_context")?.loseContext();
+  const deck = import("./deck-painter.js").then(({ deckPainter }) => deckPainter(surface));
+  return deck.catch(() => plainPainter(surface));
 }
 
 const FADED = pack(NO_VALUE, 0x24);

@@ -1,10 +1,10 @@
 /** The race's lanes, which fill in one after another. */
 import { computed, effect, signal } from "@preact/signals";
-import type { Graph } from "nhood";
+import type { Graph, Task } from "nhood";
 import { rowCheck } from "../compute/agreement.js";
 import type { BackendKind } from "../compute/backends.js";
 import { type Finish, runBackend, runLoop } from "../compute/race.js";
-import { messageOf } from "../lib/format.js";
+import { formatTime, messageOf } from "../lib/format.js";
 import { quiet } from "../lib/slices.js";
 import { space } from "./data.js";
 import { availability, probed, query } from "./graph.js";
@@ -15,6 +15,9 @@ export type Lane = Finish | { failure: string };
 
 /** The first gives the graph that the others are checked against. */
 export const RUNNERS: Runner[] = ["wasm", "workers", "webgpu", "loop"];
+
+const LARGE_CELLS = 50_000;
+const LEAST_PATIENCE_MS = 20_000;
 
 export const racing = createJob<void>();
 export const lanes = signal<Partial<Record<Runner, Lane>>>({});
@@ -35,6 +38,22 @@ effect(() => {
   lanes.value = {};
 });
 
+/** A GPU in software would take minutes over large data, and hold up the rest of the race. */
+function withLimit({ signal, onProgress }: Task, milliseconds: number): Task {
+  const start = performance.now();
+  return {
+    signal,
+    onProgress(fraction) {
+      onProgress?.(fraction);
+      const elapsed = performance.now() - start;
+      if (fraction > 0.9 || elapsed < Math.max(milliseconds, LEAST_PATIENCE_MS)) return;
+      throw new Error(
+        `Stopped after ${formatTime(elapsed)}, ${Math.round(100 * fraction)}% of the way.`,
+      );
+    },
+  };
+}
+
 export function startRace(): void {
   const [on, exact] = [space.value, raceQuery.value];
   if (!on || !exact) return;
@@ -44,6 +63,7 @@ export function startRace(): void {
     const agrees = await rowCheck(on.points, exact, quiet(task));
     const course = { space: on, query: exact, agrees };
     let reference: Graph | undefined;
+    let referenceMs = 0;
 
     async function run(name: Runner): Promise<Lane> {
       if (name === "loop") {
@@ -51,8 +71,14 @@ export function startRace(): void {
       }
       const { available, detail } = availability.value[name] ?? {};
       if (!available) return { failure: `Not available: ${detail}` };
-      const { finish, graph } = await runBackend(name, course, reference, task);
-      reference ??= graph;
+      const limited = reference && course.space.points.shape[0] > LARGE_CELLS;
+      const { finish, graph } = await runBackend(
+        name,
+        course,
+        reference,
+        limited ? withLimit(task, 10 * referenceMs) : task,
+      );
+      if (!reference) [reference, referenceMs] = [graph, finish.milliseconds];
       return finish;
     }
 

@@ -37,7 +37,7 @@ export function WeightsFigure({ batch }: { batch: Snapshot }) {
             [{rows}, {slots}]
           </code>
         </h3>
-        <p class="note">Distances, a row for each cell</p>
+        <p class="note">Distances to neighbours</p>
       </figcaption>
       <div class="keys">
         <RampKey ramp={sequential} low={formatValue(range[0])} high={formatValue(range[1])} />
@@ -107,7 +107,11 @@ export function FeaturesFigure({ batch, cells }: { batch: Snapshot; cells: Cells
         <p class="note">{cell === -1 ? "This row is padding" : `The neighbours of cell ${cell}`}</p>
       </figcaption>
       <div class="keys">
-        <RampKey ramp={sequential} low="low" high={cells.genes ? "high, for each gene" : "high"} />
+        <RampKey
+          ramp={sequential}
+          low={cells.genes ? "low" : "0"}
+          high={cells.genes ? "high, per gene" : "1"}
+        />
       </div>
       <HeatMap
         label="Features"

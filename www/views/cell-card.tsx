@@ -35,7 +35,7 @@ export function CellCard() {
     >
       <div class="identity">
         <Magnified layout={layout} shading={shading} cell={cell} neighbors={listed} />
-        <div>
+        <div class="about">
           <h3>Cell {cell}</h3>
           {id !== undefined && id !== String(cell) && <p class="note ellipsis">{id}</p>}
           {types && (
@@ -53,28 +53,30 @@ export function CellCard() {
           />
         )}
       </div>
-      <table>
-        <thead>
-          <tr>
-            <th colSpan={2}>{counted(neighbors.ids.length, "neighbour")}</th>
-            <th>Distance</th>
-          </tr>
-        </thead>
-        <tbody>
-          {listed.map((neighbor, slot) => {
-            const { name, marker } = typeOf(types, neighbor);
-            return (
-              <tr key={neighbor}>
-                <td class="muted">{neighbor}</td>
-                <td class="wide ellipsis">
-                  {types && <Swatch marker={marker} />} {name}
-                </td>
-                <td>{formatValue(neighbors.distances[slot] as number)}</td>
-              </tr>
-            );
-          })}
-        </tbody>
-      </table>
+      <div class="neighbors">
+        <table>
+          <thead>
+            <tr>
+              <th colSpan={2}>{counted(neighbors.ids.length, "neighbour")}</th>
+              <th>Distance</th>
+            </tr>
+          </thead>
+          <tbody>
+            {listed.map((neighbor, slot) => {
+              const { name, marker } = typeOf(types, neighbor);
+              return (
+                <tr key={neighbor}>
+                  <td class="muted">{neighbor}</td>
+                  <td class="wide ellipsis">
+                    {types && <Swatch marker={marker} />} {name}
+                  </td>
+                  <td>{formatValue(neighbors.distances[slot] as number)}</td>
+                </tr>
+              );
+            })}
+          </tbody>
+        </table>
+      </div>
       {listed.length < neighbors.ids.length && <p class="note">Click to list them all.</p>}
     </aside>
   );

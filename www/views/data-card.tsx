@@ -49,7 +49,7 @@ function Summary({ cells: { origin, name, credit, size, types, genes, space } }:
       <h2 class="title">{name}</h2>
       <p class="facts">
         <strong>{counted(size, "cell")}</strong>
-        {facts.map((fact) => fact && <span key={fact}>{fact}</span>)}
+        {facts.map((fact) => fact && <span key={fact}> {fact}</span>)}
       </p>
       {credit && <p class="note">{credit}</p>}
     </div>

@@ -1,9 +1,10 @@
 /** The map itself: the cells, and what lies over them. */
-import { effect, useSignalEffect } from "@preact/signals";
+import { effect, useSignal, useSignalEffect } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { KEY_HELP, onKeyDown, pointerHandlers } from "../map/gestures.js";
 import { drawOverlay } from "../map/overlay.js";
 import { createPainter } from "../map/painter.js";
+import { rasterOn } from "../map/raster.js";
 import { litBatch, overlay, scene } from "../map/scene.js";
 import { spotlight } from "../state/batches.js";
 import { cells } from "../state/data.js";
@@ -34,22 +35,28 @@ export function MapStage() {
 
 function Cells() {
   const canvas = useRef<HTMLCanvasElement>(null);
+  const backdrop = useRef<HTMLCanvasElement>(null);
+  const ready = useSignal(false);
   useEffect(() => {
-    const started = createPainter(canvas.current as HTMLCanvasElement, moveCamera).then(
-      (painter) => {
-        const stop = effect(() => painter.paint(scene.value));
-        return () => {
-          stop();
-          painter.dispose();
-        };
-      },
-    );
+    const started = createPainter({
+      canvas: canvas.current as HTMLCanvasElement,
+      raster: rasterOn(backdrop.current as HTMLCanvasElement),
+      onCamera: moveCamera,
+    }).then((painter) => {
+      const stop = effect(() => painter.paint(scene.value));
+      ready.value = true;
+      return () => {
+        stop();
+        painter.dispose();
+      };
+    });
     return () => void started.then((stop) => stop());
-  }, []);
+  }, [ready]);
   // Fading by CSS spares the painter a redraw of every cell.
   const faded = spotlight.value && litBatch.value !== undefined;
   return (
-    <div class={faded ? "cells faded" : "cells"}>
+    <div class={faded ? "cells faded" : "cells"} aria-busy={!ready.value}>
+      <canvas ref={backdrop} />
       {/* biome-ignore lint/a11y/noInteractiveElementToNoninteractiveRole: it handles its own keys */}
       <canvas
         ref={canvas}

@@ -56,8 +56,8 @@ export function RacePanel() {
       {!running && <JobStatus job={racing} doing="Racing" />}
       {lanes.value.loop && <Verdict finishes={finishes} />}
       <p class="note">
-        Shorter is faster. Each time is the best of up to five runs, tree building included, on this
-        device. The loop compares every cell with every other.
+        Shorter is faster. Times are from this device, and include building the tree; a quick
+        backend gets the best of five runs. The loop compares every cell with every other.
       </p>
     </div>
   );
