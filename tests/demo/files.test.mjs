@@ -137,6 +137,21 @@ test("a planted coupling is found, and names stay text on the page, in code and 
   assert.equal(Number(planted.support), made.rows.filter((row) => row[RESPONSE] > 1).length);
 });
 
+test("a gene with missing values is left out of the model", async (t) => {
+  const explorer = await browser.open(t);
+  await explorer.drop(
+    write("holes.csv", Papa.unparse(made.rows.with(5, { ...made.rows[5], [RESPONSE]: "" }))),
+  );
+  await explorer.click("Results", "tab");
+  assert.match(await explorer.region("Couplings").innerText(), /missing values: 1 gene/);
+  await explorer.readHeatMap("Couplings", [3, 3], 0, 1, "click");
+  assert.deepEqual((await explorer.rows(".pair-details")).map(([gene]) => gene).sort(), [
+    FLAT,
+    "u",
+    "v",
+  ]);
+});
+
 test("a bad file gets a plain message, and leaves the data in place", async (t) => {
   const explorer = await browser.open(t);
   await explorer.drop(made.path);

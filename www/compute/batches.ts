@@ -85,7 +85,7 @@ export async function openBatches(
   }
 }
 
-/** Steps a second, over bursts that double while they are short. The first only warms up. */
+/** Steps a second in the fastest burst, which other work disturbed least. Short bursts double. */
 async function measure(
   step: (at: number) => unknown,
   finished: () => Promise<unknown>,
@@ -94,8 +94,8 @@ async function measure(
   step(0);
   await finished();
   await idle();
-  let [steps, spent] = [0, 0];
-  for (let burst = 1; spent < MEASURE_MS; ) {
+  let [steps, spent, best] = [0, 0, 0];
+  for (let burst = 1; spent < MEASURE_MS || best === 0; ) {
     await breathe(task);
     const start = performance.now();
     for (const stop = steps + burst; steps < stop; steps++) step(steps);
@@ -103,8 +103,9 @@ async function measure(
     const elapsed = performance.now() - start;
     spent += elapsed;
     if (elapsed < BURST_MS) burst *= 2;
+    else best = Math.max(best, (1000 * burst) / elapsed);
   }
-  return (1000 * steps) / spent;
+  return best;
 }
 
 function snapshot(batch: Batch<never, string>): Snapshot {

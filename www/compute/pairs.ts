@@ -2,6 +2,7 @@
 import type { Graph, Task } from "nhood";
 import { enrichment, fitNcem } from "nhood/stats";
 import type { Categories, Genes, Types } from "../data/cells.js";
+import { completeGenes } from "../data/genes.js";
 import { toCsv } from "../lib/csv.js";
 import { clamp, rounded } from "../lib/numbers.js";
 import { forEachPaced, quiet } from "../lib/slices.js";
@@ -26,6 +27,8 @@ export interface Couplings {
   strengths: Float64Array;
 }
 
+const MOST_DRAWN_EDGES = 1500;
+
 export const FALSE_DISCOVERY_RATE = 0.05;
 
 export async function testEnrichment(
@@ -44,9 +47,10 @@ export async function testEnrichment(
 export async function fitCouplings(
   graph: Graph,
   { labels }: Types,
-  { names, values }: Genes,
+  genes: Genes,
   task: Task,
 ): Promise<Couplings> {
+  const { names, values } = await completeGenes(genes, quiet(task));
   const fit = await fitNcem(graph, labels, values, task);
   const strengths = new Float64Array(labels.categories.length ** 2);
   const couplings = { types: labels.categories, genes: names, fit, strengths };
@@ -83,7 +87,7 @@ export function rankGenes(couplings: Couplings, { receiver, sender }: Pair) {
     );
 }
 
-/** The receivers that have a sender among their neighbours, and those senders. */
+/** The receivers that have a sender among their neighbours, and those senders. If the edges between them are few, those too. */
 export async function cellsOfPair(
   { indptr, indices }: Graph,
   { codes }: Categories,
@@ -92,6 +96,7 @@ export async function cellsOfPair(
 ) {
   const mask = new Uint8Array(codes.length);
   const isSender = new Uint8Array(codes.length);
+  const edges: [number, number][] = [];
   let [receivers, senders] = [0, 0];
   await forEachPaced(codes.length, task, (cell) => {
     if (codes[cell] !== receiver) return;
@@ -100,12 +105,13 @@ export async function cellsOfPair(
       const neighbor = indices[edge] as number;
       if (codes[neighbor] !== sender) continue;
       receives = true;
+      if (edges.length <= MOST_DRAWN_EDGES) edges.push([cell, neighbor]);
       if (!isSender[neighbor]) senders++;
       mask[cell] = mask[neighbor] = isSender[neighbor] = 1;
     }
     if (receives) receivers++;
   });
-  return { mask, receivers, senders };
+  return { mask, receivers, senders, edges: edges.length > MOST_DRAWN_EDGES ? [] : edges };
 }
 
 const namesAt = (types: string[], pair: number) =>

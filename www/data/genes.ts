@@ -38,6 +38,27 @@ export async function toGenes(
   return { names, values: { data, shape: [rows, columns] }, ranges, log1p };
 }
 
+/** Only the genes that have a value in every cell. */
+export async function completeGenes({ names, values }: Genes, task: Task) {
+  const gaps = new Set<number>();
+  await forEachEntry(values, task, (_, column, value) => {
+    if (!Number.isFinite(value)) gaps.add(column);
+  });
+  if (gaps.size === 0) return { names, values };
+  const kept = [...names.keys()].filter((column) => !gaps.has(column));
+  if (kept.length === 0) throw new Error("Every chosen gene has missing values.");
+  const [rows, columns] = values.shape;
+  const data = new Float32Array(rows * kept.length);
+  await forEachPaced(rows, task, (row) => {
+    for (const [at, column] of kept.entries())
+      data[row * kept.length + at] = values.data[row * columns + column] as number;
+  });
+  return {
+    names: kept.map((column) => names[column] as string),
+    values: { data, shape: [rows, kept.length] },
+  };
+}
+
 /** Whether the values look like raw counts, which are better read on a log scale. */
 export function looksLikeCounts({ data }: Dense | Sparse): boolean {
   let most = 0;

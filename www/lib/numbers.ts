@@ -6,7 +6,7 @@ export function clamp(value: number, low: number, high: number): number {
 
 /** Where `value` lies in the range, from 0 to 1. */
 export function fractionOf(value: number, [low, high]: Range): number {
-  return high > low ? clamp((value - low) / (high - low), 0, 1) : 0;
+  return high > low ? clamp((value - low) / (high - low), 0, 1) : Number(value > low);
 }
 
 /** At most `most` indices, spread evenly from 0 to `count`. */
@@ -22,7 +22,7 @@ export function robustRange(count: number, valueAt: (index: number) => number): 
   const quantile = (share: number) => sample[Math.round(share * (sample.length - 1))] ?? 0;
   const [low, high] = [quantile(0.01), quantile(0.99)];
   // A rare gene is zero up to its 99th percentile.
-  return high > low ? [low, high] : [low, Math.max(quantile(1), low + Number.EPSILON)];
+  return [low, high > low ? high : quantile(1)];
 }
 
 /** The largest finite magnitude. */

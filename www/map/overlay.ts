@@ -11,6 +11,8 @@ export interface Overlay {
   shading: Shading;
   batch?: { snapshot: Snapshot; row: number; withNeighbors: boolean };
   inspected?: { cell: number; neighbors: Iterable<number> };
+  /** Those of the chosen pair of types. */
+  edges?: readonly [number, number][];
   lasso?: readonly Point[];
 }
 
@@ -18,7 +20,7 @@ export interface Overlay {
 const MOST_EDGES = 5000;
 
 export function drawOverlay(context: CanvasRenderingContext2D, overlay: Overlay): void {
-  const { layout, view, shading, batch, inspected, lasso } = overlay;
+  const { layout, view, shading, batch, inspected, edges = [], lasso } = overlay;
   const style = getComputedStyle(context.canvas);
   const color = (name: string) => style.getPropertyValue(`--${name}`);
   const [ink, paper, accent] = [color("ink"), color("map"), color("accent")];
@@ -97,6 +99,11 @@ export function drawOverlay(context: CanvasRenderingContext2D, overlay: Overlay)
     stroke(accent, 2);
     context.setLineDash([]);
   }
+  for (const [cell, neighbor] of edges) {
+    traceEdges(cell, [neighbor]);
+    stroke(color("muted"), 1);
+  }
+  for (const cell of new Set(edges.flat())) dot(cell, Math.max(radius, 3), ink, 0.75);
   if (batch) drawBatch(batch);
   if (inspected) star(inspected.cell, inspected.neighbors, ink);
 }

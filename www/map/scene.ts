@@ -7,6 +7,7 @@ import { layout } from "../state/data.js";
 import { graph } from "../state/graph.js";
 import { inspected, tool, trail, view } from "../state/map.js";
 import { tab } from "../state/page.js";
+import { shownPair } from "../state/results.js";
 import { dotSize } from "./camera.js";
 import type { Overlay } from "./overlay.js";
 import { cellColors, type Scene } from "./painter.js";
@@ -40,6 +41,7 @@ export const overlay = computed<Overlay | undefined>(() => {
     shading,
     batch: snapshot && { snapshot, row: row.value, withNeighbors: spotlight.value },
     inspected: cell === undefined ? undefined : { cell, neighbors },
+    edges: shownPair.value?.edges,
     lasso: trail.value.length > 0 ? trail.value : subset.value && outline.value,
   };
 });

@@ -5,8 +5,8 @@ import { spotlight, subset } from "./batches.js";
 import { genes, layout, types } from "./data.js";
 import { graph } from "./graph.js";
 import { follow, type Work } from "./job.js";
-import { tab } from "./page.js";
-import { pairCells } from "./results.js";
+
+import { shownPair } from "./results.js";
 import { scoped } from "./scoped.js";
 
 export type ColorMode = "type" | "gene" | "mean" | "diffused" | "share";
@@ -53,13 +53,9 @@ export const coloring = follow(layout, ({ positions }): Work<Shading> | undefine
   return panel && ((task) => (how === "mean" ? byMean : byDiffusion)(edges, panel, column, task));
 });
 
-const pairMask = computed(() =>
-  tab.value === "results" ? pairCells.result.value?.mask : undefined,
-);
-
 /** 1 for each cell that is drawn at full strength, unless all are. */
 export const focus = computed<Uint8Array | undefined>(() => {
-  if (pairMask.value) return pairMask.value;
+  if (shownPair.value) return shownPair.value.mask;
   const codes = types.value?.labels.codes;
   if (codes && isolated.value.length > 0 && mode.value === "type") {
     const wanted = new Uint8Array(256);

@@ -38,3 +38,8 @@ export const pairCells = follow(subject, ({ graph, types }) => {
   const chosen = pair.value;
   return chosen && ((task) => cellsOfPair(graph, types.labels, chosen, task));
 });
+
+/** The chosen pair's cells are on the map only while their tab is open. */
+export const shownPair = computed(() =>
+  tab.value === "results" ? pairCells.result.value : undefined,
+);

@@ -23,7 +23,7 @@ export function DataCard() {
       ) : (
         <p class="invitation">
           <strong>Drop your own files anywhere</strong>
-          {FORMATS}
+          <span>{FORMATS}</span>
         </p>
       )}
     </section>

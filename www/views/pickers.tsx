@@ -28,6 +28,9 @@ export function Pickers({ files, picks }: Selection) {
           value={picks.searched}
           onChange={(searched) => changePicks({ searched })}
         />
+        {picks.searched.kind === "genes" && !choices.spatial && (
+          <p class="note">No spatial coordinates were recognised.</p>
+        )}
         <CoordinatesPicker
           label="Draw on"
           choices={choices}

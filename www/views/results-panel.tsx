@@ -9,10 +9,11 @@ import {
   FALSE_DISCOVERY_RATE,
 } from "../compute/pairs.js";
 import type { Types } from "../data/cells.js";
-import { diverging, type Ramp, strength } from "../lib/colors.js";
+import { diverging, type Ramp, sequential, strength } from "../lib/colors.js";
 import { counted, formatCount, formatValue } from "../lib/format.js";
 import { clamp, fractionOf, type Range, rounded } from "../lib/numbers.js";
 import { genes, space, types } from "../state/data.js";
+import { dark } from "../state/page.js";
 import { choosePair, enriching, fitting, pair, pairCells } from "../state/results.js";
 import { PairDetails } from "./pair-details.js";
 import { DownloadButton } from "./parts/download-button.js";
@@ -96,12 +97,13 @@ function EnrichmentMap({ types, enrichment }: { types: Types; enrichment: Enrich
 
 function CouplingsMap({ types, couplings }: { types: Types; couplings: Couplings }) {
   const { strengths, fit } = couplings;
+  const leftOut = (genes.value?.names.length ?? 0) - couplings.genes.length;
   return (
     <PairMap
       label="Couplings"
       types={types}
       values={strengths}
-      ramp={strength}
+      ramp={dark.value ? sequential : strength}
       range={[0, typicalLimit(strengths) || 1]}
       describe={(at) =>
         `${formatValue(strengths[at] as number)}, from ${counted(fit.support.data[at] as number, "cell")}`
@@ -109,6 +111,7 @@ function CouplingsMap({ types, couplings }: { types: Types; couplings: Couplings
     >
       How far a receiver’s genes (row) shift beside a sender (column): the norm of the couplings
       with q &lt; {FALSE_DISCOVERY_RATE}.
+      {leftOut > 0 && ` Left out for missing values: ${counted(leftOut, "gene")}.`}
       {!space.value?.physical &&
         " These neighbours are alike in expression, not close in a tissue, so this shows no signalling."}
     </PairMap>
