@@ -1,9 +1,8 @@
 //! An order of the cells in which those that share neighbours come together.
 //!
 //! Work over a whole graph reads each cell's features once for each edge to it. Files seldom list
-//! cells by position, and then every one of those reads misses the cache. Breadth first, few do.
-
-use std::hint::black_box;
+//! cells by position, and then every one of those reads misses the cache. In compact
+//! patches, each grown breadth first, few do.
 
 use super::Graph;
 use crate::error::Result;
@@ -15,6 +14,9 @@ const NEAR_BYTES: usize = 4 << 20;
 
 /// Rows looked at to decide, and the edges of each.
 const SAMPLE: (usize, usize) = (256, 32);
+
+/// Cells grown from one seed. Their features should fit the L2 cache, and their pages the TLB.
+const PATCH: usize = 1024;
 
 /// Rows whose cache misses overlap.
 const STAGE: usize = 64;
@@ -30,15 +32,16 @@ pub async fn local_order(graph: &Graph, row_bytes: usize, pacer: &Pacer) -> Resu
     // The spare place takes the write for a cell that turns out to be listed already.
     let mut order = memory::filled(cells + 1, 0, "graph", pacer).await?;
     let mut listed = memory::filled(cells, false, "graph", pacer).await?;
-    let (mut expanded, mut len, mut seed) = (0, 0, 0);
+    let (mut expanded, mut len, mut seed, mut patch) = (0, 0, 0, 0);
     while len < cells {
-        if expanded == len {
+        if expanded == len || len - patch >= PATCH {
+            (expanded, patch) = (len, len);
             seed += listed[seed..].iter().take_while(|&&listed| listed).count();
             (order[len], listed[seed]) = (seed as u32, true);
             len += 1;
         }
         let stage = expanded..len.min(expanded + STAGE);
-        graph.request_rows(&order[stage.clone()]);
+        graph.request_entries(&order[stage.clone()]);
         expanded = stage.end;
         let mut edges = 0;
         for at in stage {
@@ -70,21 +73,4 @@ fn is_worth_it(graph: &Graph, near: usize) -> bool {
         }
     }
     2 * far > edges && 5 * shared > edges
-}
-
-impl Graph {
-    /// Brings the ends of some rows into cache, with many misses in flight. Wasm has no prefetch.
-    #[inline(never)]
-    pub fn request_rows(&self, rows: &[u32]) {
-        black_box(rows.iter().fold(0, |all, &row| all ^ self.indptr[row as usize]));
-        let mut touched = 0;
-        for &row in rows {
-            let edges = self.row(row as usize);
-            for at in [edges.start, edges.end.wrapping_sub(1)] {
-                touched ^= self.indices.get(at).unwrap_or(&0);
-                touched ^= self.data.get(at).map_or(0, |weight| weight.to_bits());
-            }
-        }
-        black_box(touched);
-    }
 }
