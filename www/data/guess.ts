@@ -58,11 +58,12 @@ async function firstReadableGenes(files: OpenFiles, taken: (string | undefined)[
 
 /** All the genes if they are few; else the most variable or, of a very large file, the first. */
 export async function guessGenes(
-  { dataset, choices, bytes }: OpenFiles,
+  files: OpenFiles,
   layer: string | undefined,
   taken: (string | undefined)[],
   task: Task,
 ): Promise<Pick<Picks, "layer" | "genes" | "log1p">> {
+  const { dataset, choices, bytes } = files;
   const offered = choices.genes.get(layer) ?? [];
   const all = offered.filter((name) => !taken.includes(name) && !NOT_A_GENE.test(name));
   if (all.length === 0) return { layer, genes: [], log1p: false };
@@ -75,6 +76,7 @@ export async function guessGenes(
   const matrix = await dataset.matrix({ layer, features, ...part(task, 0, 0.8) });
   const order = ranks ? await rankByVariance(matrix, part(task, 0.8, 1)) : [...all.keys()];
   const genes = order.slice(0, wanted).map((column) => all[column] as string);
+  if (!ranks) files.guessed = { genes, matrix };
   return { layer, genes, log1p: looksLikeCounts(matrix) };
 }
 

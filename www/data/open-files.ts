@@ -4,7 +4,10 @@ import { type Dataset, openDataset } from "nhood/io";
 import { breathe, part } from "../lib/slices.js";
 import { LABEL_NAMES, SLIDE_NAMES } from "./guess.js";
 import { type Choices, MOST_SLIDES, MOST_TYPES, type OpenFiles } from "./picks.js";
-import { toCategories } from "./types.js";
+import { countKinds } from "./types.js";
+
+/** A column of ids is of no use to the pickers, and a million of them take seconds to read. */
+const ID_NAMES = /^((cell|object|entity|spot)[\W_]*)?(id|barcodes?|index)$|^(unnamed.*)?$/i;
 
 export async function openFiles(files: File[], task: Task): Promise<OpenFiles> {
   const dataset = await openDataset(files, part(task, 0, 0.8));
@@ -67,6 +70,7 @@ async function sortColumns(dataset: Dataset, features: Set<string>, task: Task) 
   const notes: string[] = [];
   const telling = [...LABEL_NAMES, ...SLIDE_NAMES];
   for (const [at, name] of columns.entries()) {
+    if (ID_NAMES.test(name)) continue;
     // A table may have thousands of genes as columns, and those need not be read.
     if (features.has(name) && features.size > 20 && !telling.some((hint) => hint.test(name))) {
       sorted.numeric.push(name);
@@ -78,16 +82,12 @@ async function sortColumns(dataset: Dataset, features: Set<string>, task: Task) 
     if (!column) continue;
     const isText = "codes" in column;
     if (!isText) sorted.numeric.push(name);
-    const kinds = toCategories(column, MOST_SLIDES)?.categories.length ?? 0;
-    if (
-      isText &&
-      column.categories.length > MOST_TYPES &&
-      LABEL_NAMES.some((hint) => hint.test(name))
-    ) {
+    const kinds = countKinds(column);
+    if (isText && kinds > MOST_TYPES && LABEL_NAMES.some((hint) => hint.test(name))) {
       notes.push(`“${name}” is not offered as labels, since it has over ${MOST_TYPES} values.`);
     }
     const repeats = kinds <= dataset.size / 2 || (isText && kinds < dataset.size);
-    if (kinds === 0 || !repeats) continue;
+    if (kinds === 0 || kinds > MOST_SLIDES || !repeats) continue;
     if (kinds > 1) sorted.slides.push(name);
     if (kinds <= MOST_TYPES && (kinds > 1 || isText)) sorted.labels.push(name);
   }

@@ -1,4 +1,5 @@
 /** A user's files, and which of their parts the page shows. */
+import type { Dense, Sparse } from "nhood";
 import type { Dataset } from "nhood/io";
 
 export type Coordinates =
@@ -38,6 +39,8 @@ export interface OpenFiles {
   choices: Choices;
   /** What the page left out. The data set has warnings of its own. */
   notes: string[];
+  /** The genes that were read to make a guess, which spares a large file a second pass. */
+  guessed?: { genes: string[]; matrix: Dense | Sparse };
 }
 
 export const MOST_TYPES = 100;

@@ -16,7 +16,7 @@ import {
   type Picks,
 } from "./picks.js";
 import { checkFinite, toSpace } from "./space.js";
-import { describeTypes, toCategories } from "./types.js";
+import { describeTypes, fromLabels, fromNumbers } from "./types.js";
 
 /** Past this, a string for each cell costs more than it tells, and cells go by their row. */
 const MOST_IDS = 200_000;
@@ -42,8 +42,8 @@ export async function readFiles(
   const kept = (key: (picks: Picks) => unknown) =>
     before && JSON.stringify(key(before)) === JSON.stringify(key(picks)) ? shown : undefined;
 
-  const genes = kept(genesKey)?.genes ?? (await readGenes(dataset, picks, part(task, 0, 0.6)));
-  const slides = await readCategories(dataset, picks.slide, MOST_SLIDES);
+  const genes = kept(genesKey)?.genes ?? (await readGenes(files, picks, part(task, 0, 0.6)));
+  const slides = await readCategories(dataset, picks.slide, MOST_SLIDES, task);
   const locate = async (where: Coordinates) => ({
     name: coordinatesName(where),
     physical: isPhysical(where),
@@ -60,7 +60,7 @@ export async function readFiles(
     await checkFinite(drawn.name, drawn.points, quiet(task));
     layout = await toLayout(drawn, part(task, 0.8, 1));
   }
-  const labels = await readCategories(dataset, picks.labels, MOST_TYPES);
+  const labels = await readCategories(dataset, picks.labels, MOST_TYPES, task);
 
   return {
     origin: { kind: "files", files, picks },
@@ -80,14 +80,29 @@ export function filesName([first = "", ...others]: string[]): string {
   return others.length > 0 ? `${first} and ${counted(others.length, "other file")}` : first;
 }
 
-async function readGenes(dataset: Dataset, { layer, genes, log1p }: Picks, task: Task) {
+async function readGenes(files: OpenFiles, { layer, genes, log1p }: Picks, task: Task) {
   if (genes.length === 0) return undefined;
-  const matrix = await dataset.matrix({ layer, features: genes, ...part(task, 0, 0.7) });
+  const { dataset, guessed } = files;
+  files.guessed = undefined;
+  const matrix =
+    guessed?.genes === genes
+      ? guessed.matrix
+      : await dataset.matrix({ layer, features: genes, ...part(task, 0, 0.7) });
   return toGenes(genes, matrix, log1p, part(task, 0.7, 1));
 }
 
-async function readCategories(dataset: Dataset, name: string | undefined, most: number) {
-  return name === undefined ? undefined : toCategories(await dataset.column(name), most);
+async function readCategories(
+  dataset: Dataset,
+  name: string | undefined,
+  most: number,
+  task: Task,
+) {
+  if (name === undefined) return undefined;
+  const column = await dataset.column(name);
+  const labels = "codes" in column ? fromLabels(column) : await fromNumbers(column, quiet(task));
+  if (labels.categories.length > most)
+    throw new Error(`“${name}” has more than ${most} different values.`);
+  return labels;
 }
 
 async function readPoints(dataset: Dataset, where: Coordinates, genes: Genes | undefined) {

@@ -1,12 +1,12 @@
 /** The data sets that come with the page. */
 import type { Dense, Labels, Task } from "nhood";
 import { part } from "../lib/slices.js";
-import { type Categories, type Cells, type SampleId, toMatrix } from "./cells.js";
+import { type Cells, type SampleId, toMatrix } from "./cells.js";
 import { toGenes } from "./genes.js";
 import { toLayout } from "./layout.js";
 import { simulateTissue } from "./simulate.js";
 import { toSpace } from "./space.js";
-import { describeTypes, toCategories } from "./types.js";
+import { describeTypes, fromLabels } from "./types.js";
 
 /** The form of the files in samples/, and of the simulation. */
 export interface Sample {
@@ -44,7 +44,7 @@ async function toCells(kind: SampleId | "simulated", sample: Sample, task: Task)
     size: points.shape[0],
     space: await toSpace(searched, part(task, 0, 0.5)),
     layout: await toLayout(drawn, part(task, 0.5, 0.9)),
-    types: describeTypes(TYPE_NAMES[kind], toCategories(types, Infinity) as Categories),
+    types: describeTypes(TYPE_NAMES[kind], fromLabels(types)),
     genes: await toGenes(markerNames, markers, false, part(task, 0.9, 1)),
   };
 }

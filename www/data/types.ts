@@ -1,27 +1,32 @@
 /** Categorical columns. */
-import type { Dense, Labels } from "nhood";
+import type { Dense, Labels, Task } from "nhood";
 import { markersFor } from "../lib/colors.js";
+import { spread } from "../lib/numbers.js";
+import { forEachPaced } from "../lib/slices.js";
 import type { Categories, Types } from "./cells.js";
 
-/** A column as categories, if it has at most `most` of them. Numbers count too, as cluster ids do. */
-export function toCategories(column: Dense | Labels, most: number): Categories | undefined {
-  if ("codes" in column) {
-    if (column.categories.length > most) return undefined;
-    const codes = new Int32Array(column.codes as ArrayLike<number>);
-    return { codes, categories: [...column.categories] };
-  }
-  const values = column.data as ArrayLike<number>;
+/** How many different values a column has. Of numbers, a sample is counted. */
+export function countKinds(column: Dense | Labels): number {
+  if ("codes" in column) return column.categories.length;
+  const sample = spread(column.data.length, 20_000).map((cell) => column.data[cell]);
+  return new Set(sample.filter((value) => !Number.isNaN(value))).size;
+}
+
+export function fromLabels({ codes, categories }: Labels): Categories {
+  return { codes: new Int32Array(codes as ArrayLike<number>), categories: [...categories] };
+}
+
+/** Numbers can name categories too, as cluster ids do. */
+export async function fromNumbers({ data }: Dense, task: Task): Promise<Categories> {
   const seen = new Set<number>();
-  for (let cell = 0; cell < values.length; cell++) {
-    const value = values[cell] as number;
-    if (!Number.isNaN(value) && seen.add(value).size > most) return undefined;
-  }
+  await forEachPaced(data.length, task, (cell) => seen.add(data[cell] as number));
+  seen.delete(Number.NaN);
   const sorted = [...seen].sort((a, b) => a - b);
   const codeOf = new Map(sorted.map((value, code) => [value, code]));
-  const codes = new Int32Array(values.length);
-  for (let cell = 0; cell < codes.length; cell++) {
-    codes[cell] = codeOf.get(values[cell] as number) ?? -1;
-  }
+  const codes = new Int32Array(data.length);
+  await forEachPaced(data.length, task, (cell) => {
+    codes[cell] = codeOf.get(data[cell] as number) ?? -1;
+  });
   return { codes, categories: sorted.map(String) };
 }
 

@@ -20,7 +20,8 @@ export function formatValue(value: number): string {
 export function formatTime(milliseconds: number): string {
   if (milliseconds < 1000) return `${formatValue(rounded(milliseconds, 2))} ms`;
   if (milliseconds < 120_000) return `${formatValue(milliseconds / 1000)} s`;
-  return `${formatValue(rounded(milliseconds / 60_000, 2))} min`;
+  const minutes = milliseconds / 60_000;
+  return minutes < 120 ? `${rounded(minutes, 2)} min` : `${rounded(minutes / 60, 2)} h`;
 }
 
 export function messageOf(error: unknown): string {
