@@ -4,6 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { readMatrix } from "nhood/io";
 import { chromium } from "playwright-core";
 import { chromiumFlags, findChromium } from "../../scripts/lib/browsers.ts";
 import { buildDemo, serve } from "../../scripts/lib/demo.ts";
@@ -167,6 +168,10 @@ class Explorer {
     assert.equal(download.suggestedFilename(), name);
     const path = await download.path();
     return { path, text: () => readFileSync(path, "utf8") };
+  }
+
+  async downloadGraph() {
+    return readMatrix((await this.download("graph.npz")).path);
   }
 
   /** The pixel of each of these points, on a map that fits them all with a margin of 24 pixels. */

@@ -1,9 +1,8 @@
 // A user's own files, in Chromium without WebGPU.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { readMatrix } from "nhood/io";
 import Papa from "papaparse";
 import { launch, numbersIn } from "./explorer.mjs";
 import { assertGraph, assertShown, graphOf, needsData } from "./oracle.mjs";
@@ -52,8 +51,6 @@ function makeCells() {
 }
 
 const made = makeCells();
-const downloadGraph = async (explorer) =>
-  readMatrix(readFileSync((await explorer.download("graph.npz")).path));
 
 test("a dropped table opens by its columns' names, and the pickers change what is used", async (t) => {
   const explorer = await browser.open(t);
@@ -63,11 +60,11 @@ test("a dropped table opens by its columns' names, and the pickers change what i
     [LABELS, "slide"],
   );
   assert.deepEqual(numbersIn(await explorer.text(".facts")), [600, 3, 4, 2]);
-  assertGraph(await downloadGraph(explorer), made.graph);
+  assertGraph(await explorer.downloadGraph(), made.graph);
 
   await explorer.pick("Slide", "None");
   assertGraph(
-    await downloadGraph(explorer),
+    await explorer.downloadGraph(),
     graphOf(
       made.cells.map(({ point }) => point),
       { k: 10 },
@@ -80,7 +77,7 @@ test("a dropped table opens by its columns' names, and the pickers change what i
     made.cells.map(({ other }) => other),
     { k: 10 },
   );
-  assertGraph(await downloadGraph(explorer), onOthers);
+  assertGraph(await explorer.downloadGraph(), onOthers);
   assertGraph((await explorer.runCode()).graph, onOthers);
 
   await explorer.pick("Labels", "slide");
@@ -101,7 +98,7 @@ test("a dropped table opens by its columns' names, and the pickers change what i
   assertShown(value, (await explorer.runCode()).batch.neighbors.genes.data[0]);
 
   await explorer.pick("Coordinates", "The chosen genes");
-  const [shown, coded] = [await downloadGraph(explorer), (await explorer.runCode()).graph];
+  const [shown, coded] = [await explorer.downloadGraph(), (await explorer.runCode()).graph];
   assert.ok(shown.data.every((distance, at) => Math.abs(distance - coded.data[at]) < 1e-6));
 });
 
@@ -167,7 +164,7 @@ test("a bad file gets a plain message, and leaves the data in place", async (t) 
     assert.match(alert, message);
     assert.equal(await explorer.text(".title"), FILE);
   }
-  assertGraph(await downloadGraph(explorer), made.graph);
+  assertGraph(await explorer.downloadGraph(), made.graph);
 
   await explorer.click("Dismiss");
   await explorer.pick("Labels", "slide");

@@ -1,10 +1,8 @@
 // The data sets, the map and the graph, in Chromium with WebGPU.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { interpolateViridis } from "d3-scale-chromatic";
-import { readMatrix } from "nhood/io";
 import { referencePython } from "../../scripts/lib/python.ts";
 import { launch, numbersIn } from "./explorer.mjs";
 import {
@@ -32,9 +30,6 @@ async function openPbmc(t) {
   const pixels = await explorer.pixelsOf(pbmc.drawn);
   return { explorer, pixels, alone: loners(pixels, 11) };
 }
-
-const downloadGraph = async (explorer) =>
-  readMatrix(readFileSync((await explorer.download("graph.npz")).path));
 
 test("it opens on the tissue, coloured by phenotype, with its graph built", async (t) => {
   const explorer = await browser.open(t);
@@ -165,7 +160,7 @@ test("every backend builds the graph that is asked for, and says that it ran", a
       new RegExp(`2,800 edges.*Ran on ${backend}`, "s"),
     );
     assertGraph(
-      await downloadGraph(explorer),
+      await explorer.downloadGraph(),
       nearest.map((row) => row.slice(0, 4)),
     );
   }
@@ -173,7 +168,7 @@ test("every backend builds the graph that is asked for, and says that it ran", a
   await explorer.click("Radius", "radio");
   await explorer.enter("Radius", 6);
   const within = graphOf(pbmc.points, { radius: 6 });
-  assertGraph(await downloadGraph(explorer), within);
+  assertGraph(await explorer.downloadGraph(), within);
   const bars = await explorer.page
     .getByRole("list", { name: "Degree histogram", exact: true })
     .locator("li")
