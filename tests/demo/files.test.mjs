@@ -156,6 +156,7 @@ test("a bad file gets a plain message, and leaves the data in place", async (t) 
     ["empty.csv", "", /empty/],
     ["cut.h5ad", Buffer.from("\x89HDF\r\n\x1a\nand no more", "latin1"), /damaged or cut off/],
     ["words.csv", "name,kind\na,b\nc,d\n", /no coordinates/],
+    ["text.csv", "x,y,a,b\n1,2,5,1\nthree,4,6,2\n5,6,8,4\n", /three/],
     ["gaps.csv", "x,y,a,b\n1,2,5,1\n3,,6,2\n5,6,8,4\n", /Cell 1 has a missing or infinite value/],
   ]) {
     await explorer.drop(write(name, content));

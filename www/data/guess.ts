@@ -37,7 +37,8 @@ export async function guessPicks(files: OpenFiles, task: Task): Promise<Picks> {
   const used = [labels, slide, ...(searched.kind === "columns" ? searched.names : [])];
   const expression = await firstReadableGenes(files, used, task);
   if (searched.kind === "genes" && expression.genes.length === 0) {
-    throw new Error("It has no coordinates, embedding or numbers to build a graph on.");
+    const [note = ""] = files.notes;
+    throw new Error(`It has no coordinates, embedding or numbers to build a graph on. ${note}`);
   }
   return { searched, drawn, labels, slide, ...expression };
 }
@@ -48,8 +49,8 @@ async function firstReadableGenes(files: OpenFiles, taken: (string | undefined)[
     try {
       return await guessGenes(files, layer, taken, task);
     } catch (error) {
-      if (!(error instanceof NhoodError)) throw error;
-      files.notes.push(`Some expression was left out: ${error.message}`);
+      // Its code is that of a damaged matrix too, and that must be reported.
+      if (!(error instanceof NhoodError && error.message.includes("has no X"))) throw error;
       files.choices.genes.delete(layer);
     }
   }

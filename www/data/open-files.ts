@@ -1,6 +1,7 @@
 /** Opens a user's files, and finds out what there is to pick from. */
 import { NhoodError, type Task } from "nhood";
 import { type Dataset, openDataset } from "nhood/io";
+import { messageOf } from "../lib/format.js";
 import { breathe, part } from "../lib/slices.js";
 import { LABEL_NAMES, SLIDE_NAMES } from "./guess.js";
 import { type Choices, MOST_SLIDES, MOST_TYPES, type OpenFiles } from "./picks.js";
@@ -12,13 +13,11 @@ const ID_NAMES = /^((cell|object|entity|spot)[\W_]*)?(id|barcodes?|index)$|^(unn
 export async function openFiles(files: File[], task: Task): Promise<OpenFiles> {
   const dataset = await openDataset(files, part(task, 0, 0.8));
   try {
-    const genes = await listGenes(dataset);
-    const spatial = (await ifPresent(dataset.coordinates())) !== undefined;
-    const { notes, ...columns } = await sortColumns(
-      dataset,
-      new Set(genes.get(undefined)),
-      part(task, 0.8, 1),
-    );
+    const notes: string[] = [];
+    const genes = await listGenes(dataset, notes);
+    const spatial = await hasSpatial(dataset);
+    const features = new Set(genes.get(undefined));
+    const columns = await sortColumns(dataset, features, notes, part(task, 0.8, 1));
     return {
       names: topLevelNames(files),
       bytes: files.reduce((sum, file) => sum + file.size, 0),
@@ -37,37 +36,38 @@ export function topLevelNames(files: File[]): string[] {
   return [...new Set(names)];
 }
 
-/** A part that the files lack, or that cannot be read, is only left off the pickers. */
-async function ifPresent<T>(reading: Promise<T>): Promise<T | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if (error instanceof NhoodError) return undefined;
-    throw error;
-  }
+/** Damaged coordinates count, so that reading them says what is wrong. */
+function hasSpatial(dataset: Dataset): Promise<boolean> {
+  return dataset.coordinates().then(
+    () => true,
+    (error) => !(error instanceof NhoodError && error.code === "AMBIGUOUS_FILE"),
+  );
 }
 
-async function listGenes(dataset: Dataset): Promise<Choices["genes"]> {
+async function listGenes(dataset: Dataset, notes: string[]): Promise<Choices["genes"]> {
   const genes: Choices["genes"] = new Map();
   for (const layer of [undefined, ...dataset.keys.layers]) {
-    const names = (await ifPresent(dataset.featureNames({ layer }))) ?? [];
-    // A name that two genes share cannot be asked for.
+    // A table of positions and labels has none.
+    const names = await dataset.featureNames({ layer }).catch(() => []);
+
     const [seen, shared] = [new Set<string>(), new Set<string>()];
     for (const name of names) (seen.has(name) ? shared : seen).add(name);
     const distinct = names.filter((name) => !shared.has(name));
+    if (shared.size > 0 && layer === undefined) {
+      notes.push(`Genes that share a name cannot be picked, such as “${[...shared][0]}”.`);
+    }
     if (distinct.length > 0) genes.set(layer, distinct);
   }
   return genes;
 }
 
-async function sortColumns(dataset: Dataset, features: Set<string>, task: Task) {
+async function sortColumns(dataset: Dataset, features: Set<string>, notes: string[], task: Task) {
   const { columns } = dataset.keys;
   const sorted: Pick<Choices, "numeric" | "labels" | "slides"> = {
     numeric: [],
     labels: [],
     slides: [],
   };
-  const notes: string[] = [];
   const telling = [...LABEL_NAMES, ...SLIDE_NAMES];
   for (const [at, name] of columns.entries()) {
     if (ID_NAMES.test(name)) continue;
@@ -78,7 +78,7 @@ async function sortColumns(dataset: Dataset, features: Set<string>, task: Task) 
     }
     task.onProgress?.(at / columns.length);
     await breathe(task);
-    const column = await ifPresent(dataset.column(name));
+    const column = await dataset.column(name).catch((error) => void notes.push(messageOf(error)));
     if (!column) continue;
     const isText = "codes" in column;
     if (!isText) sorted.numeric.push(name);
@@ -91,5 +91,5 @@ async function sortColumns(dataset: Dataset, features: Set<string>, task: Task) 
     if (kinds > 1) sorted.slides.push(name);
     if (kinds <= MOST_TYPES && (kinds > 1 || isText)) sorted.labels.push(name);
   }
-  return { ...sorted, notes };
+  return sorted;
 }

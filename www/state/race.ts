@@ -1,10 +1,11 @@
 /** The race's lanes, which fill in one after another. */
 import { computed, effect, signal } from "@preact/signals";
-import type { Graph, Task } from "nhood";
+
 import { rowCheck } from "../compute/agreement.js";
 import type { BackendKind } from "../compute/backends.js";
 import { type Finish, runBackend, runLoop } from "../compute/race.js";
-import { formatTime, messageOf } from "../lib/format.js";
+import type { Built } from "../compute/search.js";
+import { messageOf } from "../lib/format.js";
 import { quiet } from "../lib/slices.js";
 import { space } from "./data.js";
 import { availability, probed, query } from "./graph.js";
@@ -15,9 +16,6 @@ export type Lane = Finish | { failure: string };
 
 /** The first gives the graph that the others are checked against. */
 export const RUNNERS: Runner[] = ["wasm", "workers", "webgpu", "loop"];
-
-const LARGE_CELLS = 50_000;
-const LEAST_PATIENCE_MS = 20_000;
 
 export const racing = createJob<void>();
 export const lanes = signal<Partial<Record<Runner, Lane>>>({});
@@ -38,22 +36,6 @@ effect(() => {
   lanes.value = {};
 });
 
-/** A GPU in software would take minutes over large data, and hold up the rest of the race. */
-function withLimit({ signal, onProgress }: Task, milliseconds: number): Task {
-  const start = performance.now();
-  return {
-    signal,
-    onProgress(fraction) {
-      onProgress?.(fraction);
-      const elapsed = performance.now() - start;
-      if (fraction > 0.9 || elapsed < Math.max(milliseconds, LEAST_PATIENCE_MS)) return;
-      throw new Error(
-        `Stopped after ${formatTime(elapsed)}, ${Math.round(100 * fraction)}% of the way.`,
-      );
-    },
-  };
-}
-
 export function startRace(): void {
   const [on, exact] = [space.value, raceQuery.value];
   if (!on || !exact) return;
@@ -62,23 +44,18 @@ export function startRace(): void {
     await probed;
     const agrees = await rowCheck(on.points, exact, quiet(task));
     const course = { space: on, query: exact, agrees };
-    let reference: Graph | undefined;
-    let referenceMs = 0;
+    let reference: Built | undefined;
 
     async function run(name: Runner): Promise<Lane> {
       if (name === "loop") {
-        return reference ? runLoop(course, reference, task) : { failure: "Nothing to check it by" };
+        return reference
+          ? runLoop(course, reference.graph, task)
+          : { failure: "Nothing to check it by" };
       }
       const { available, detail } = availability.value[name] ?? {};
       if (!available) return { failure: `Not available: ${detail}` };
-      const limited = reference && course.space.points.shape[0] > LARGE_CELLS;
-      const { finish, graph } = await runBackend(
-        name,
-        course,
-        reference,
-        limited ? withLimit(task, 10 * referenceMs) : task,
-      );
-      if (!reference) [reference, referenceMs] = [graph, finish.milliseconds];
+      const { finish, built } = await runBackend(name, course, reference, task);
+      reference ??= built;
       return finish;
     }
 
