@@ -198,7 +198,9 @@ test("enrichment counts the graph's edges, and a pair shows its cells", async (t
   const pixels = await explorer.pixelsOf(pbmc.drawn);
   const [colors, legend] = [await explorer.colorsAt(pixels), await explorer.legend()];
   const inPair = (cell) => receivers.has(cell) || senders.has(cell);
-  const alone = loners(pixels, 8);
+  const underEdges = await explorer.overlayCovers(pixels);
+  assert.ok(edges.flat().every((cell) => underEdges[cell]));
+  const alone = loners(pixels, 8).filter((cell) => inPair(cell) || !underEdges[cell]);
   assert.ok(alone.some(inPair) && !alone.every(inPair));
   for (const cell of alone)
     assertColor(

@@ -93,23 +93,23 @@ test("dragging pans, and the wheel zooms about the pointer", async (t) => {
   await explorer.settled();
   await explorer.hover([centre[0] + 1, centre[1]], cell);
 
-  const ring = Array.from({ length: 8 }, (_, at) => [
-    centre[0] + 6.5 * Math.cos(at),
-    centre[1] + 6.5 * Math.sin(at),
+  const around = Array.from({ length: 25 * 25 }, (_, at) => [
+    centre[0] - 12 + (at % 25),
+    centre[1] - 12 + Math.floor(at / 25),
   ]);
   const color = (await explorer.legend()).get(pbmc.typeNames[cell]).color;
-  async function dotIsLarge() {
+  async function dotArea() {
     await mouse.move(0, 0);
     await explorer.settled();
-    return (await explorer.colorsAt(ring)).filter((seen) => `${seen}` === `${color}`).length > 4;
+    return (await explorer.colorsAt(around)).filter((seen) => `${seen}` === `${color}`).length;
   }
-  assert.equal(await dotIsLarge(), false);
+  const before = await dotArea();
   await mouse.move(...centre);
   for (let turn = 0; turn < 3; turn++) {
     await mouse.wheel(0, -400);
     await explorer.settled();
   }
-  assert.equal(await dotIsLarge(), true);
+  assert.ok(before > 0 && (await dotArea()) > 3 * before, "the dot grows, and stays in place");
   await explorer.click("Fit the map");
   await explorer.hover(pixels[alone[1]], alone[1]);
 });

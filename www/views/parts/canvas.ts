@@ -6,9 +6,14 @@ import type { Size } from "../../map/camera.js";
 export function useSize(element: RefObject<HTMLElement | null>, size: { value: Size }): void {
   useLayoutEffect(() => {
     const target = element.current as HTMLElement;
-    const observer = new ResizeObserver(() => {
-      size.value = { width: target.clientWidth || 1, height: target.clientHeight || 1 };
-    });
+    const measure = () => {
+      const [width, height] = [target.clientWidth || 1, target.clientHeight || 1];
+      if (width !== size.value.width || height !== size.value.height)
+        size.value = { width, height };
+    };
+    measure();
+    // In the next frame, since a new size can add labels, which change the size again.
+    const observer = new ResizeObserver(() => requestAnimationFrame(measure));
     observer.observe(target);
     return () => observer.disconnect();
   }, [element, size]);
