@@ -18,7 +18,8 @@ export const SLIDE_NAMES = [
 /** Columns of a table that describe a cell, and are not its expression. */
 const NOT_A_GENE = /^(fov|.*[\W_]id|(object|image)number|(areashape|location|parent|number)_.*)$/i;
 
-/** Ranking genes reads the whole matrix, which is too slow for files past this size. */
+/** Ranking genes reads the whole matrix, which past either of these is too slow or too large. */
+const MOST_VALUES_TO_RANK = 4e8;
 const MOST_BYTES_TO_RANK = 300e6;
 const RANKED_GENES = 40;
 
@@ -36,7 +37,8 @@ export async function guessPicks(files: OpenFiles, task: Task): Promise<Picks> {
   const used = [labels, slide, ...(searched.kind === "columns" ? searched.names : [])];
   const expression = await firstReadableGenes(files, used, task);
   if (searched.kind === "genes" && expression.genes.length === 0) {
-    throw new Error("It has no coordinates, embedding or numbers to build a graph on.");
+    const [note = ""] = files.notes;
+    throw new Error(`It has no coordinates, embedding or numbers to build a graph on. ${note}`);
   }
   return { searched, drawn, labels, slide, ...expression };
 }
@@ -47,8 +49,8 @@ async function firstReadableGenes(files: OpenFiles, taken: (string | undefined)[
     try {
       return await guessGenes(files, layer, taken, task);
     } catch (error) {
-      if (!(error instanceof NhoodError)) throw error;
-      files.notes.push(`Some expression was left out: ${error.message}`);
+      // Its code is that of a damaged matrix too, and that must be reported.
+      if (!(error instanceof NhoodError && error.message.includes("has no X"))) throw error;
       files.choices.genes.delete(layer);
     }
   }
@@ -57,21 +59,25 @@ async function firstReadableGenes(files: OpenFiles, taken: (string | undefined)[
 
 /** All the genes if they are few; else the most variable or, of a very large file, the first. */
 export async function guessGenes(
-  { dataset, choices, bytes }: OpenFiles,
+  files: OpenFiles,
   layer: string | undefined,
   taken: (string | undefined)[],
   task: Task,
 ): Promise<Pick<Picks, "layer" | "genes" | "log1p">> {
+  const { dataset, choices, bytes } = files;
   const offered = choices.genes.get(layer) ?? [];
   const all = offered.filter((name) => !taken.includes(name) && !NOT_A_GENE.test(name));
   if (all.length === 0) return { layer, genes: [], log1p: false };
   const limit = geneLimit(dataset.size);
   const wanted = all.length <= limit ? all.length : Math.min(limit, RANKED_GENES);
-  const ranks = wanted < all.length && bytes <= MOST_BYTES_TO_RANK;
-  const features = ranks ? all : all.slice(0, Math.min(wanted, bytes > 1e7 ? 4 : Infinity));
+  const affordable =
+    bytes <= MOST_BYTES_TO_RANK && dataset.size * all.length <= MOST_VALUES_TO_RANK;
+  const ranks = wanted < all.length && affordable;
+  const features = ranks ? all : all.slice(0, wanted);
   const matrix = await dataset.matrix({ layer, features, ...part(task, 0, 0.8) });
   const order = ranks ? await rankByVariance(matrix, part(task, 0.8, 1)) : [...all.keys()];
   const genes = order.slice(0, wanted).map((column) => all[column] as string);
+  if (!ranks) files.guessed = { genes, matrix };
   return { layer, genes, log1p: looksLikeCounts(matrix) };
 }
 

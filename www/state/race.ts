@@ -1,9 +1,10 @@
 /** The race's lanes, which fill in one after another. */
 import { computed, effect, signal } from "@preact/signals";
-import type { Graph } from "nhood";
+
 import { rowCheck } from "../compute/agreement.js";
 import type { BackendKind } from "../compute/backends.js";
 import { type Finish, runBackend, runLoop } from "../compute/race.js";
+import type { Built } from "../compute/search.js";
 import { messageOf } from "../lib/format.js";
 import { quiet } from "../lib/slices.js";
 import { space } from "./data.js";
@@ -43,16 +44,18 @@ export function startRace(): void {
     await probed;
     const agrees = await rowCheck(on.points, exact, quiet(task));
     const course = { space: on, query: exact, agrees };
-    let reference: Graph | undefined;
+    let reference: Built | undefined;
 
     async function run(name: Runner): Promise<Lane> {
       if (name === "loop") {
-        return reference ? runLoop(course, reference, task) : { failure: "Nothing to check it by" };
+        return reference
+          ? runLoop(course, reference.graph, task)
+          : { failure: "Nothing to check it by" };
       }
       const { available, detail } = availability.value[name] ?? {};
       if (!available) return { failure: `Not available: ${detail}` };
-      const { finish, graph } = await runBackend(name, course, reference, task);
-      reference ??= graph;
+      const { finish, built } = await runBackend(name, course, reference, task);
+      reference ??= built;
       return finish;
     }
 
