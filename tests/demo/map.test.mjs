@@ -11,6 +11,7 @@ import {
   assertShown,
   graphOf,
   loners,
+  looksLike,
   mean,
   needsData,
   sample,
@@ -101,7 +102,7 @@ test("dragging pans, and the wheel zooms about the pointer", async (t) => {
   async function dotArea() {
     await mouse.move(0, 0);
     await explorer.settled();
-    return (await explorer.colorsAt(around)).filter((seen) => `${seen}` === `${color}`).length;
+    return (await explorer.colorsAt(around)).filter((seen) => looksLike(seen, color)).length;
   }
   const before = await dotArea();
   await mouse.move(...centre);

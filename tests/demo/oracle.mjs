@@ -46,9 +46,10 @@ export function assertShown(shown, exact) {
   assert.ok(Math.abs(shown - exact) <= 0.0051 * Math.abs(exact), `${shown} stands for ${exact}`);
 }
 
+export const looksLike = (a, b) => a.every((value, channel) => Math.abs(value - b[channel]) <= 12);
+
 export function assertColor(actual, expected) {
-  const close = actual.every((value, channel) => Math.abs(value - expected[channel]) <= 12);
-  assert.ok(close, `rgb(${actual}) should be rgb(${expected})`);
+  assert.ok(looksLike(actual, expected), `rgb(${actual}) should be rgb(${expected})`);
 }
 
 export function assertGraph({ indptr, indices, data }, expected) {
