@@ -53,6 +53,9 @@ const graph = await knnGraph(points, { k: 6 });
 const types = { codes: new Int8Array(500), categories: ["a", "b"] };
 const options = { graph, cells: { types }, neighbors: { genes }, batchSize: 16, shuffle: true };
 
+// From 4 MiB on, a File is read by pages, and HDF5 fails at each that it lacks.
+const h5ad = await writeH5ad({ cells: 3000, genes: range(400).map(String) });
+
 /** Each makes an object and uses it. */
 const makers = {
   loaders: () => createLoader(options).then(using((loader) => loader.batch(0))),
@@ -123,9 +126,6 @@ for (const [name, make] of Object.entries(makers)) {
   test(`2,000 ${name}, forgotten`, (t) =>
     assertFlat(t, 2000, async (_, forget) => forget(await make())));
 }
-
-// From 4 MiB on, a File is read by pages, and HDF5 fails at each that it lacks.
-const h5ad = await writeH5ad({ cells: 3000, genes: range(400).map(String) });
 
 for (const [name, source] of Object.entries({ bytes: h5ad, Files: new Blob([h5ad]) })) {
   const open = () =>

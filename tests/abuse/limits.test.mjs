@@ -26,14 +26,23 @@ async function assertRefused(call, message) {
   assert.ok(wasmBytes() - before < 2 ** 25, `it took ${wasmBytes() - before} bytes first`);
 }
 
-/** That `call` reports progress past `share`, by when its memory is reserved, and is then aborted. */
-function assertStarts(call, share = 0) {
+/** That `call` reports some progress, by when its result is reserved, and is then aborted. */
+function assertStarts(call) {
   const controller = new AbortController();
-  const onProgress = (fraction) => fraction > share && controller.abort("started");
+  const onProgress = (fraction) => fraction > 0 && controller.abort("started");
   return assert.rejects(
     call({ signal: controller.signal, onProgress }),
     (reason) => reason === "started",
   );
+}
+
+/** That `call` gets `bytes` of wasm memory. It is aborted before it has touched much of that. */
+async function assertReserves(call, bytes) {
+  await collectGarbage();
+  const controller = new AbortController();
+  const watch = setInterval(() => wasmBytes() > bytes && controller.abort("reserved"));
+  const running = call({ signal: controller.signal }).finally(() => clearInterval(watch));
+  await assert.rejects(running, (reason) => reason === "reserved");
 }
 
 test("a result has at most 500,000,000 edges", async () => {
@@ -64,7 +73,7 @@ for (const [dims, most] of [
   [50, 10_500_000],
 ]) {
   test(`${most} points or queries in ${dims} dimensions fill one array`, async () => {
-    await assertStarts((task) => createIndex(constant(most, dims), task));
+    await assertReserves((task) => createIndex(constant(most, dims), task), 2e9);
     const [more, index] = [constant(1.01 * most, dims), await createIndex(uniform(9, dims))];
     await assertRefused(() => createIndex(more), /points.*2048 MiB/);
     await assertRefused(() => knnGraph(more, { k: 1 }), /points.*2048 MiB/);
