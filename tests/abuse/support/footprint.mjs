@@ -1,5 +1,9 @@
 // How much memory is held. Import this before any wasm is instantiated.
 import { setTimeout } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+
+// Otherwise V8 drops megabytes of idle code at some collection, which would hide a leak.
+setFlagsFromString("--no-flush-bytecode");
 
 const memories = new Set();
 
