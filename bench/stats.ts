@@ -94,7 +94,8 @@ type Values = Arrays[string] | undefined;
 function assertClose(actual: Values, expected: Values, relative: number, absolute: number): void {
   assert.ok(actual && expected && actual.length === expected.length && actual.length > 0);
   for (let at = 0; at < actual.length; at++) {
-    const [a, b]: [number, number] = [actual[at] as number, expected[at] as number];
+    const a: number = actual[at] as number;
+    const b: number = expected[at] as number;
     if (!(Math.abs(a - b) <= absolute + relative * Math.abs(b))) assert.fail(`${a} is not ${b}`);
   }
 }

@@ -1,6 +1,6 @@
 /** One value for each cell: numbers, in which NaN is missing, or labels. */
 import type { Numbers } from "./matrices.js";
-import { eachRow, type Pace, textsBy } from "./pace.js";
+import { eachRow, type Pace, sorted, textsBy } from "./pace.js";
 
 export interface Coded {
   codes: Int32Array;
@@ -14,22 +14,31 @@ export function isCoded(column: Column): column is Coded {
 }
 
 /** Categories are sorted, as in pandas, so that they do not depend on the order of the rows. */
-export function encode(length: number, textAt: (row: number) => string | undefined): Coded {
-  const seen = new Map<string, number>();
-  const codes = new Int32Array(length);
-  for (let row = 0; row < length; row++) {
+export async function encode(
+  length: number,
+  pace: Pace,
+  textAt: (row: number) => string | undefined,
+): Promise<Coded> {
+  const [seen, texts, codes] = [new Map<string, number>(), [] as string[], new Int32Array(length)];
+  await eachRow(length, pace, (row) => {
     const text = textAt(row);
-    if (text !== undefined && !seen.has(text)) seen.set(text, seen.size);
+    if (text !== undefined && !seen.has(text)) seen.set(text, texts.push(text) - 1);
     codes[row] = text === undefined ? -1 : (seen.get(text) as number);
-  }
-  const categories = [...seen.keys()].sort();
+  });
+  const categories = await sorted(texts, pace);
   const ranks = new Int32Array(seen.size);
-  for (const [rank, text] of categories.entries()) ranks[seen.get(text) as number] = rank;
+  await eachRow(seen.size, pace, (rank) => {
+    ranks[seen.get(categories[rank] as string) as number] = rank;
+  });
   return { codes: codes.map((code) => ranks[code] ?? -1), categories };
 }
 
 /** Of values of any type. Integers too long for a double are ids, and so become text. */
-export function columnOf(values: ArrayLike<unknown>, isMissing?: (row: number) => boolean): Column {
+export async function columnOf(
+  values: ArrayLike<unknown>,
+  pace: Pace,
+  isMissing?: (row: number) => boolean,
+): Promise<Column> {
   const missing = (row: number) => values[row] == null || isMissing?.(row);
   const numbers = new Float64Array(values.length);
   for (let row = 0; row < values.length; row++) {
@@ -38,7 +47,8 @@ export function columnOf(values: ArrayLike<unknown>, isMissing?: (row: number) =
     else if (typeof value === "number") numbers[row] = value;
     else if (typeof value === "bigint" && Number.isSafeInteger(Number(value))) {
       numbers[row] = Number(value);
-    } else return encode(values.length, (at) => (missing(at) ? undefined : textOf(values[at])));
+    } else
+      return encode(values.length, pace, (at) => (missing(at) ? undefined : textOf(values[at])));
   }
   return numbers;
 }

@@ -30,6 +30,21 @@ export async function textsBy(count: number, pace: Pace, textAt: (row: number) =
   return texts;
 }
 
+/** A merge sort, since the engine's own takes seconds over a million texts and cannot pause. */
+export async function sorted(texts: string[], pace: Pace): Promise<string[]> {
+  if (texts.length <= STRETCH) return texts.sort();
+  const half = texts.length >> 1;
+  const [low, high] = [
+    await sorted(texts.slice(0, half), pace),
+    await sorted(texts.slice(half), pace),
+  ];
+  let [left, right] = [0, 0];
+  return textsBy(texts.length, pace, () => {
+    const [a, b] = [low[left], high[right]];
+    return (b === undefined || (a !== undefined && a <= b) ? low[left++] : high[right++]) as string;
+  });
+}
+
 /** An abort rejects at once, even while `work` waits for a server. The work stops at its next pace. */
 export async function paced<T>(
   task: Fields,

@@ -59,7 +59,7 @@ export async function readParquet(bytes: Bytes): Promise<Table> {
       return {
         name: column,
         isNumeric: /^(INT32|INT64|FLOAT|DOUBLE)$/.test(String(element.type)) && !isTime,
-        read: async (pace) => columnOf(await valuesOf(column, pace)),
+        read: async (pace) => columnOf(await valuesOf(column, pace), pace),
       };
     });
   return { name, size, hasHeader: true, columns };

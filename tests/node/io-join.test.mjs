@@ -32,3 +32,14 @@ test("a join gives the event loop its turns while it matches ids", async (t) => 
   assert.ok(hashed >= rows.length && longest < rows.length / 5, `${longest} ids in one go`);
   assert.deepEqual((await dataset.column("b")).data, (await dataset.column("a")).data);
 });
+
+test("a column of many distinct texts has its categories in order", async () => {
+  const texts = Array.from({ length: 40_000 }, (_, row) => `t${(row * 7919) % 30_011}`);
+  const table = `x,y,note\n${texts.map((text, row) => `${row},0,${text}`).join("\n")}`;
+  const { codes, categories } = await (await openDataset(new Blob([table]))).column("note");
+  assert.deepEqual(categories, [...new Set(texts)].sort());
+  assert.deepEqual(
+    Array.from(codes, (code) => categories[code]),
+    texts,
+  );
+});

@@ -171,7 +171,7 @@ function expose(where: string, name: string, stored: Stored, layout: Layout): Ta
   );
   const toLabels = async (pace: Pace): Promise<Column> => {
     const texts = await dictionary.texts(pace);
-    const distinct = encode(texts.length, (code) =>
+    const distinct = await encode(texts.length, pace, (code) =>
       numbers.isMissingLabel(texts[code] as string) ? undefined : texts[code],
     );
     return { ...distinct, codes: codes().map((code) => distinct.codes[code] as number) };

@@ -86,8 +86,8 @@ export async function readPlainColumn(
   const values = await readValues(array, pace);
   if (mask && mask.length !== values.length) badFile(array.where, "does not match its mask");
   if (!mask && !Array.isArray(values)) return values;
-  if (array.type !== "text") return columnOf(values, (row) => Boolean(mask?.[row]));
-  return encode(values.length, (row) => (mask?.[row] ? undefined : (values[row] as string)));
+  if (array.type !== "text") return columnOf(values, pace, (row) => Boolean(mask?.[row]));
+  return encode(values.length, pace, (row) => (mask?.[row] ? undefined : (values[row] as string)));
 }
 
 export async function readDense(
