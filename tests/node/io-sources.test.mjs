@@ -11,6 +11,7 @@ import { pathToFileURL } from "node:url";
 import { openDataset } from "nhood/io";
 import { fromArray } from "../../pkg/io/sources/bytes.js";
 import { openZip } from "../../pkg/io/sources/zip.js";
+import { writeH5ad } from "../support/h5ad.mjs";
 import { rejects } from "../support/data.mjs";
 import { assertFixture, expected, fixture, toRows } from "../support/io.mjs";
 
@@ -195,4 +196,17 @@ test("the example runs the main job on a file, and explains a bad one", () => {
   assert.match(stdout, /60 cells, 900 edges.*\[60,15,12\].*\[60,15,3\]/s);
   const { status, stderr } = run("package.json");
   assert.deepEqual([status, stderr], [1, "BAD_FILE: package.json is JSON\n"]);
+});
+
+test("a large h5ad File, whose first reads fail for want of a page, gives no zeros for data", async () => {
+  const [cells, genes] = [60_000, Array.from({ length: 30 }, (_, gene) => `gene${gene}`)];
+  const labels = Object.fromEntries(["a", "b", "c"].map((name) => [name, ["x", "y", "z"]]));
+  const bytes = await writeH5ad({ cells, genes, labels });
+  const [whole, paged] = [await openDataset(bytes), await openDataset(new Blob([bytes]))];
+  assert.deepEqual(await paged.matrix(), await whole.matrix());
+  assert.deepEqual(await paged.featureNames(), genes);
+  for (const name of Object.keys(labels)) {
+    assert.deepEqual(await paged.column(name), await whole.column(name));
+  }
+  assert.deepEqual(await paged.cellIds(), await whole.cellIds());
 });
