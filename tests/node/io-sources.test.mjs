@@ -11,8 +11,8 @@ import { pathToFileURL } from "node:url";
 import { openDataset } from "nhood/io";
 import { fromArray } from "../../pkg/io/sources/bytes.js";
 import { openZip } from "../../pkg/io/sources/zip.js";
-import { writeH5ad } from "../support/h5ad.mjs";
 import { rejects } from "../support/data.mjs";
+import { writeH5ad } from "../support/h5ad.mjs";
 import { assertFixture, expected, fixture, toRows } from "../support/io.mjs";
 
 const FIXTURES = "tests/fixtures/io";
