@@ -20,14 +20,15 @@ impl SparseInput {
     ) -> Result<()> {
         let indptr = self.read_indptr(pacer).await?;
         let bound = if self.layout == Layout::Csr { self.columns } else { self.rows };
-        // Where each index was last put in `line`.
-        let mut places = memory::filled(bound, NONE, &self.name, pacer).await?;
-        let mut line: Vec<(u32, f64)> = memory::with_capacity(bound, &self.name)?;
+        let mut line = Line {
+            entries: memory::with_capacity(bound, &self.name)?,
+            places: memory::filled(bound, NONE, &self.name, pacer).await?,
+        };
         let (mut indices, mut values, mut window) = (vec![0.0; CHUNK], vec![0.0; CHUNK], 0..0);
         pacer.stage(self.indices.rows, until);
         for (number, ends) in indptr.windows(2).enumerate() {
             let (mut at, end) = (ends[0] as usize, ends[1] as usize);
-            line.clear();
+            line.entries.clear();
             while at < end {
                 if at == window.end {
                     window = at..self.indices.rows.min(at + CHUNK);
@@ -41,20 +42,35 @@ impl SparseInput {
                     pacer.spend(8 * CHUNK).await;
                 }
                 let part = at - window.start..end.min(window.end) - window.start;
-                for (&index, &value) in indices[part.clone()].iter().zip(&values[part]) {
-                    let index = to_index(index, bound, &self.indices.name, at)?;
-                    let place = &mut places[index as usize];
-                    match line.get_mut(*place as usize) {
-                        Some(earlier) if earlier.0 == index => earlier.1 += value,
-                        _ => {
-                            *place = line.len() as u32;
-                            line.push((index, value));
-                        }
-                    }
-                    at += 1;
+                line.add(&indices[part.clone()], &values[part], &self.indices.name, at)?;
+                at = end.min(window.end);
+            }
+            visit(number, &line.entries).await?;
+        }
+        Ok(())
+    }
+}
+
+struct Line {
+    entries: Vec<(u32, f64)>,
+    /// Where each index was last put in `entries`.
+    places: Vec<u32>,
+}
+
+impl Line {
+    /// `indices` begins at `name[first]`.
+    #[inline(never)]
+    fn add(&mut self, indices: &[f64], values: &[f64], name: &str, first: usize) -> Result<()> {
+        for (at, (&index, &value)) in (first..).zip(indices.iter().zip(values)) {
+            let index = to_index(index, self.places.len(), name, at)?;
+            let place = &mut self.places[index as usize];
+            match self.entries.get_mut(*place as usize) {
+                Some(earlier) if earlier.0 == index => earlier.1 += value,
+                _ => {
+                    *place = self.entries.len() as u32;
+                    self.entries.push((index, value));
                 }
             }
-            visit(number, &line).await?;
         }
         Ok(())
     }

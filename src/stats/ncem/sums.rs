@@ -95,7 +95,7 @@ impl Sums {
     }
 
     /// Adds some `(gene, value)` of one cell.
-    #[inline]
+    #[inline(never)]
     fn add(
         &mut self,
         design: &Design,
