@@ -1,7 +1,7 @@
 /** Where a search runs. A `Backend` is opaque to the caller: what it can do is kept here. */
 import { leaseCore } from "./core.js";
 import { reject } from "./errors.js";
-import { kernelSearcher } from "./kernel-searcher.js";
+import { coreSearcher } from "./kernel-searcher.js";
 import type { Resource } from "./resource.js";
 import type { Searcher } from "./searcher.js";
 
@@ -9,10 +9,7 @@ export interface Backend extends Resource {
   readonly kind: "wasm" | "workers" | "webgpu";
 }
 
-export const callingThread = /* @__PURE__ */ kernelSearcher("wasm", async (need) => {
-  const lease = await leaseCore(need);
-  return { lease, engine: lease.kernel.exports };
-});
+export const callingThread = /* @__PURE__ */ coreSearcher("wasm", leaseCore);
 
 export const searchers = /* @__PURE__ */ new WeakMap<object, Searcher>();
 

@@ -36,6 +36,17 @@ export function kernelSearcher(
   };
 }
 
+/** For instances of the core binary, whose exports are the engine. */
+export function coreSearcher(
+  backend: SearchInfo["backend"],
+  leaseCore: (need: Need) => Promise<Lease<Engine>>,
+): Searcher {
+  return kernelSearcher(backend, async (need) => {
+    const lease = await leaseCore(need);
+    return { lease, engine: lease.kernel.exports };
+  });
+}
+
 /** Apart from `index`, whose variables its closures would otherwise keep alive. */
 function prepared(backend: SearchInfo["backend"], index: Owned<SearchIndex>): PreparedIndex {
   return {

@@ -9,7 +9,7 @@ import {
   vulkanEnvironment,
 } from "./lib/browsers.js";
 import { buildPackage } from "./lib/package.js";
-import { root, target } from "./lib/project.js";
+import { kiddoManifest, root, target } from "./lib/project.js";
 import { prepareReferences } from "./lib/references.js";
 import { run, runTool, stop, which } from "./lib/shell.js";
 import { installLocked, useRuff, useTestDriver } from "./lib/toolchain.js";
@@ -21,19 +21,11 @@ const BROWSER_TEST = ["--import", "tsx", ...NODE_TEST, "--test-concurrency=1"];
 const suites: Record<string, () => void> = {
   lint() {
     useRuff();
-    run("cargo", ["fmt", "--check"]);
-    for (const platform of [[], ["--target", "wasm32-unknown-unknown"]]) {
-      run("cargo", [
-        "clippy",
-        "--quiet",
-        "--locked",
-        "--all-targets",
-        "--all-features",
-        ...platform,
-        "--",
-        "--deny",
-        "warnings",
-      ]);
+    for (const crate of [[], kiddoManifest]) run("cargo", ["fmt", "--check", ...crate]);
+    const clippy = ["clippy", "--quiet", "--locked", "--all-targets", "--all-features"];
+    const kiddo = [...kiddoManifest, "--target-dir", join(target, "kiddo")];
+    for (const build of [[], ["--target", "wasm32-unknown-unknown"], kiddo]) {
+      run("cargo", [...clippy, ...build, "--", "--deny", "warnings"]);
     }
     runTool("@biomejs/biome/bin/biome", ["ci", "--error-on-warnings"]);
     runTool("typescript/bin/tsc", ["--project", "."]);

@@ -10,7 +10,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { root, target } from "../../scripts/lib/project.js";
+import { kiddoManifest, root, target } from "../../scripts/lib/project.js";
 import { type Arrays, readArrays, writeArrays } from "./exchange.js";
 
 export interface Contender {
@@ -124,12 +124,6 @@ export function inChromium({ label, entry, input }: Contender): Contender {
 function launcher(entry: string, python: string): string[] {
   if (entry.includes(".py:")) return [python, "bench/peers/serve.py"];
   if (entry.startsWith("kiddo:")) {
-    const manifest = [
-      "--manifest-path",
-      "bench/peers/kiddo/Cargo.toml",
-      "--target-dir",
-      join(target, "kiddo"),
-    ];
     return [
       "cargo",
       "run",
@@ -138,7 +132,9 @@ function launcher(entry: string, python: string): string[] {
       "--release",
       "--config",
       'build.rustflags=["-Ctarget-cpu=native"]',
-      ...manifest,
+      ...kiddoManifest,
+      "--target-dir",
+      join(target, "kiddo"),
       "--",
     ];
   }

@@ -4,7 +4,7 @@ import createGlue from "../generated/core.js";
 import type { RowSink } from "../graph-builder.js";
 import { DenseInput } from "../inputs.js";
 import { instancesOf } from "../instances.js";
-import { kernelSearcher } from "../kernel-searcher.js";
+import { coreSearcher } from "../kernel-searcher.js";
 import type { PreparedIndex, Searcher, SearchInfo } from "../searcher.js";
 import { Progress } from "../task.js";
 import { nodeModule, type Reply, type Request, type Work } from "./protocol.js";
@@ -35,10 +35,7 @@ function handle(request: Request): void {
 function start({ module, rank, ranks, lock }: Request & { type: "start" }): void {
   const leaseCore = instancesOf(async () => [createGlue, module]);
   share = { rank, ranks };
-  searcher = kernelSearcher("workers", async (need) => {
-    const lease = await leaseCore(need);
-    return { lease, engine: lease.kernel.exports };
-  });
+  searcher = coreSearcher("workers", leaseCore);
   const ready = () => reply({ type: "ready" });
   // Held for life, since a browser tells of a worker's death in no other way.
   if (parent || !navigator.locks) ready();

@@ -16,6 +16,7 @@ interface Manifest {
   binaries: Record<string, Binary>;
   /** What a browser fetches of a Vite build that uses only `knnGraph` and `createLoader`. */
   app: { maxGzipBytes: number };
+  /** Left to itself, wasm-opt inlines any function with one caller, `#[inline(never)]` or not. */
   wasmOpt: string[];
   tools: Record<"rust" | "wasm-bindgen" | "wasm-pack" | "geckodriver" | "ruff", string>;
 }
@@ -23,6 +24,9 @@ interface Manifest {
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 export const manifest: Manifest = JSON.parse(readFileSync(join(root, "pkg.json"), "utf8"));
+
+/** Cargo's arguments for the benchmark's native peer, which is a crate of its own. */
+export const kiddoManifest = ["--manifest-path", "bench/peers/kiddo/Cargo.toml"];
 
 /** Tools are installed here, outside the checkout, so that every clone shares them. */
 export const cache =

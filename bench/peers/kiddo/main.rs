@@ -20,7 +20,9 @@ fn search(points: &[[f32; 3]], queries: &[[f32; 3]], k: NonZero<usize>) -> Vec<u
 
 fn main() -> io::Result<()> {
     let args: Vec<String> = env::args().collect();
-    let [_, entry, _settings, inputs, answer] = &args[..] else { panic!("expected four arguments") };
+    let [_, entry, _settings, inputs, answer] = &args[..] else {
+        panic!("expected four arguments")
+    };
     let k = entry.trim_start_matches("kiddo:").parse().expect("an entry of kiddo:<k>");
     let read = |name| -> io::Result<Vec<[f32; 3]>> {
         let bytes = fs::read(Path::new(inputs).join(name))?;
