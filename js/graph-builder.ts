@@ -4,6 +4,7 @@
  * written once and never occupies wasm memory.
  */
 import { expectLargeArrays } from "./allocator.js";
+import { bytesOf } from "./bytes.js";
 import { NhoodError } from "./errors.js";
 import type { Progress } from "./task.js";
 import type { Graph } from "./types.js";
@@ -138,10 +139,6 @@ function touchRows(starts: Int32Array, degrees: Uint32Array, words: Int32Array):
     const degree = degrees[at] as number;
     if (degree > 0) words[first] = words[first + degree - 1] = 0;
   }
-}
-
-function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
-  return new DataView(buffer, byteOffset, byteLength);
 }
 
 /**

@@ -97,18 +97,18 @@ function copyRuns(source: Words, from: number, rows: Loop, width: number, out: W
   // Constructing a view is quicker than `subarray`.
   const View = WORDS[size as WordSize];
   const line = CACHE_LINE / size;
-  const cold = height > 1 ? Math.min(width, WARM_UP / size) : 0;
-  for (let top = 0; top < height; top += TILE_ROWS) {
-    const tall = Math.min(TILE_ROWS, height - top);
-    // One word of each cache line first. It is stored only so that the load is not optimised away.
-    for (let left = 0; left < cold; left += line) {
-      for (let row = 0, read = from + left; row < tall; row++, read += down) {
-        out[to] = source[read] as number;
+  const cold = Math.min(width, WARM_UP / size);
+  for (let row = 0; row < height; row++, from += down, to += outDown) {
+    if (row % 4 === 0 && row + 4 <= height) {
+      // One word of each cache line of four rows. The sum is stored only so that the loads stay.
+      let sum = 0;
+      for (let read = from; read < from + cold; read += line) {
+        const near = (source[read] as number) + (source[read + down] as number);
+        sum += near + (source[read + 2 * down] as number) + (source[read + 3 * down] as number);
       }
+      out[to] = sum;
     }
-    for (let row = 0; row < tall; row++, from += down, to += outDown) {
-      out.set(new View(buffer as ArrayBuffer, byteOffset + from * size, width), to);
-    }
+    out.set(new View(buffer as ArrayBuffer, byteOffset + from * size, width), to);
   }
 }
 

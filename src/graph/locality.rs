@@ -4,6 +4,8 @@
 //! cells by position, and then every one of those reads misses the cache. In compact
 //! patches, each grown breadth first, few do.
 
+use std::ops::Range;
+
 use super::Graph;
 use crate::error::Result;
 use crate::memory;
@@ -21,40 +23,70 @@ const PATCH: usize = 1024;
 /// Rows whose cache misses overlap.
 const STAGE: usize = 64;
 
-/// For features of `row_bytes` a cell. It is the order of the ids, if that is about as good.
-pub async fn local_order(graph: &Graph, row_bytes: usize, pacer: &Pacer) -> Result<Vec<u32>> {
-    let cells = graph.rows();
-    if cells != graph.columns || !is_worth_it(graph, NEAR_BYTES / row_bytes.max(1)) {
-        let mut order = memory::with_capacity(cells, "graph")?;
-        order.extend(0..cells as u32);
-        return Ok(order);
+/// It is worked out as it is first used, so that its user finds the same edges in cache.
+pub struct LocalOrder<'a> {
+    graph: &'a Graph,
+    /// A spare place takes the write for a cell that turns out to be listed already.
+    order: Vec<u32>,
+    listed: Vec<bool>,
+    /// How much of `order` is known.
+    len: usize,
+    /// The cells before this place need no more neighbours listed.
+    expanded: usize,
+    /// The place where the current patch began.
+    patch: usize,
+    /// Every lower id is listed.
+    seed: usize,
+}
+
+impl<'a> LocalOrder<'a> {
+    /// For features of `row_bytes` a cell. It is the order of the ids, if that is about as good.
+    pub async fn new(graph: &'a Graph, row_bytes: usize, pacer: &Pacer) -> Result<Self> {
+        let cells = graph.rows();
+        let mut order = memory::filled(cells + 1, 0, "graph", pacer).await?;
+        let (mut listed, mut len) = (Vec::new(), 0);
+        if cells == graph.columns && is_worth_it(graph, NEAR_BYTES / row_bytes.max(1)) {
+            listed = memory::filled(cells, false, "graph", pacer).await?;
+        } else {
+            (0..).zip(&mut order).for_each(|(id, place)| *place = id);
+            len = cells;
+        }
+        Ok(Self { graph, order, listed, len, expanded: 0, patch: 0, seed: 0 })
     }
-    // The spare place takes the write for a cell that turns out to be listed already.
-    let mut order = memory::filled(cells + 1, 0, "graph", pacer).await?;
-    let mut listed = memory::filled(cells, false, "graph", pacer).await?;
-    let (mut expanded, mut len, mut seed, mut patch) = (0, 0, 0, 0);
-    while len < cells {
-        if expanded == len || len - patch >= PATCH {
-            (expanded, patch) = (len, len);
-            seed += listed[seed..].iter().take_while(|&&listed| listed).count();
-            (order[len], listed[seed]) = (seed as u32, true);
+
+    /// The cells at `places`, which end no later than the graph's rows.
+    pub async fn cells(&mut self, places: Range<usize>, pacer: &Pacer) -> &[u32] {
+        while self.len < places.end {
+            let edges = self.grow();
+            pacer.spend(50 + 8 * edges).await;
+        }
+        &self.order[places]
+    }
+
+    /// Lists the neighbours of the next few cells, and gives how many edges that took.
+    #[inline(never)]
+    fn grow(&mut self) -> usize {
+        let (order, listed, mut len) = (&mut self.order[..], &mut self.listed[..], self.len);
+        if self.expanded == len || len - self.patch >= PATCH {
+            (self.expanded, self.patch) = (len, len);
+            self.seed += listed[self.seed..].iter().take_while(|&&listed| listed).count();
+            (order[len], listed[self.seed]) = (self.seed as u32, true);
             len += 1;
         }
-        let stage = expanded..len.min(expanded + STAGE);
-        graph.request_entries(&order[stage.clone()]);
-        expanded = stage.end;
+        let stage = self.expanded..len.min(self.expanded + STAGE);
+        self.graph.request_entries(&order[stage.clone()]);
+        self.expanded = stage.end;
         let mut edges = 0;
         for at in stage {
-            for &id in graph.indices_of(order[at] as usize) {
+            for &id in self.graph.indices_of(order[at] as usize) {
                 order[len] = id;
                 len += usize::from(!std::mem::replace(&mut listed[id as usize], true));
                 edges += 1;
             }
         }
-        pacer.spend(50 + 8 * edges).await;
+        self.len = len;
+        edges
     }
-    order.pop();
-    Ok(order)
 }
 
 /// Whether many edges join ids more than `near` apart, and neighbours have neighbours in common.

@@ -9,7 +9,7 @@ mod team;
 mod umap;
 mod weights;
 
-pub use locality::local_order;
+pub use locality::LocalOrder;
 pub use order::{Order, sort_rows};
 pub use rows::{Collector, MAX_EDGES, RowSink, Rows, too_many_edges};
 pub use structure::{Symmetry, edge_rows, subgraph, symmetrize};

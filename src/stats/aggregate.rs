@@ -2,7 +2,7 @@
 
 use super::reduce::{Reduce, Reducer};
 use crate::error::Result;
-use crate::graph::{self, Graph};
+use crate::graph::{self, Graph, LocalOrder};
 use crate::matrix::{Field, request_lines};
 use crate::memory;
 use crate::pace::Pacer;
@@ -50,7 +50,7 @@ pub(super) struct Sweep<'a> {
     graph: &'a Graph,
     reducer: Reducer,
     lookahead: Lookahead,
-    order: Vec<u32>,
+    order: LocalOrder<'a>,
     block: Vec<f32>,
     width: usize,
 }
@@ -66,7 +66,7 @@ impl<'a> Sweep<'a> {
             graph,
             reducer: Reducer::new(reduce, width, pacer).await?,
             lookahead: Lookahead { recent: Box::new([0; _]), wanted: Box::new([0; _]) },
-            order: graph::local_order(graph, 4 * width, pacer).await?,
+            order: LocalOrder::new(graph, 4 * width, pacer).await?,
             block: memory::filled(BLOCK.max(width), 0.0, "field", pacer).await?,
             width,
         })
@@ -80,7 +80,8 @@ impl<'a> Sweep<'a> {
         accept: &mut dyn FnMut(&[u32], &mut [f32]),
     ) {
         let Some(rows) = self.block.len().checked_div(self.width) else { return };
-        for cells in self.order.chunks(rows) {
+        for first in (0..self.graph.rows()).step_by(rows) {
+            let cells = self.order.cells(first..self.graph.rows().min(first + rows), pacer).await;
             let block = &mut self.block[..cells.len() * self.width];
             self.graph.request_entries(cells);
             for (cells, rows) in cells.chunks(STAGE).zip(block.chunks_mut(STAGE * self.width)) {

@@ -45,6 +45,11 @@ pub fn aggregate(
         stats::aggregate(graph, &field, reduce, pacer, |cells, rows| {
             if cells.windows(2).all(|pair| pair[0] + 1 == pair[1]) {
                 write(cells[0] as usize, rows);
+            } else if rows.iter().fold(false, |any, value| any | value.is_nan()) {
+                // `write_rows` takes no NaN.
+                for (&cell, row) in cells.iter().zip(rows.chunks_exact(width)) {
+                    write(cell as usize, row);
+                }
             } else {
                 out.write_rows(cells, bytemuck::cast_slice(rows));
             }

@@ -126,6 +126,23 @@ test("cells in no spatial order, which are visited in patches, get their own row
   }
 });
 
+test("in patches, a NaN with any bits reaches its own column and no other", async () => {
+  const [cells, width] = [60_000, 131];
+  const [graph, field] = [await knnGraph(uniform(cells, 2), { k: 5 }), uniform(cells, width, 2)];
+  const clean = await aggregate(graph, field);
+  const isMissing = (cell) => cell % 5000 === 0;
+  const bits = new Uint32Array(field.data.buffer);
+  for (const cell of range(cells).filter(isMissing)) bits[cell * width + 1] = 0xffffffff;
+  for (const cell of range(cells)) {
+    if (rowOf(graph, cell).some(isMissing)) clean.data[cell * width + 1] = Number.NaN;
+  }
+  const { data } = await aggregate(graph, field);
+  assert.equal(
+    data.findIndex((value, at) => !Object.is(value, clean.data[at])),
+    -1,
+  );
+});
+
 test("cells listed by position, which are streamed through a window, get their own rows", async () => {
   const [cells, width, { below }] = [300_007, 5, random(1)];
   const field = matrix(cells, width, (row, column) => (row * 7 + column) % 1000);
