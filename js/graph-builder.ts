@@ -6,6 +6,8 @@
 import { expectLargeArrays } from "./allocator.js";
 import { bytesOf } from "./bytes.js";
 import { NhoodError } from "./errors.js";
+import { RowBuckets } from "./row-buckets.js";
+import { copyRows, touchRows } from "./scatter.js";
 import type { Progress } from "./task.js";
 import type { Graph } from "./types.js";
 
@@ -42,6 +44,8 @@ export class GraphBuilder implements RowSink {
   /** The length of every row, if they are all the same. It saves a cache miss in `indptr` for each. */
   #degree: number | undefined;
   #starts = new Int32Array();
+  /** Null if rows go straight to their places. The first block decides. */
+  #buckets: RowBuckets | null | undefined;
   /** Blocks that came while the lengths of the rows were unknown. */
   readonly #waiting: Block[] = [];
 
@@ -67,7 +71,7 @@ export class GraphBuilder implements RowSink {
   }
 
   clear(): void {
-    this.#graph = undefined;
+    this.#graph = this.#buckets = undefined;
     this.#waiting.length = 0;
   }
 
@@ -77,6 +81,7 @@ export class GraphBuilder implements RowSink {
       this.#scatter(graph, ...block);
       await progress.breathe();
     }
+    await this.#buckets?.sort(graph, progress);
     return graph;
   }
 
@@ -106,8 +111,10 @@ export class GraphBuilder implements RowSink {
   #scatter({ indptr, indices, data }: Graph, ...[ids, degrees, neighbors, distances]: Block): void {
     if (this.#starts.length < ids.length) this.#starts = new Int32Array(2 * ids.length);
     const [starts, degree] = [this.#starts, this.#degree];
+    if (this.#buckets === undefined) this.#buckets = RowBuckets.ifUseful(this.rows, degree, ids);
+    const buckets = this.#buckets;
     for (let at = 0; at < ids.length; at++) {
-      const row = ids[at] as number;
+      const row = buckets ? buckets.place(ids[at] as number) : (ids[at] as number);
       starts[at] = degree === undefined ? (indptr[row] as number) : row * degree;
     }
     touchRows(starts, degrees, indices);
@@ -127,43 +134,4 @@ function commonDegree(indptr: Int32Array): number | undefined {
   const degree = indptr[1] ?? 0;
   for (let row = 0; row < indptr.length; row++) if (indptr[row] !== row * degree) return undefined;
   return degree;
-}
-
-/**
- * The rows lie all over the result. Touching their ends first, in a loop this short, lets the cache
- * misses overlap, which saves a quarter of the time for a million cells.
- */
-function touchRows(starts: Int32Array, degrees: Uint32Array, words: Int32Array): void {
-  for (let at = 0; at < degrees.length; at++) {
-    const first = starts[at] as number;
-    const degree = degrees[at] as number;
-    if (degree > 0) words[first] = words[first + degree - 1] = 0;
-  }
-}
-
-/**
- * Moves two values at a time, as a float64. Engines may alter a NaN, but no pair reads as one: ids
- * and finite distances both stay below the bits 0x7ff00000.
- */
-function copyRows(
-  starts: Int32Array,
-  degrees: Uint32Array,
-  neighbors: DataView,
-  indices: DataView,
-  distances: DataView,
-  data: DataView,
-): void {
-  for (let at = 0, from = 0; at < degrees.length; at++) {
-    let to = 4 * (starts[at] as number);
-    const end = to + 4 * (degrees[at] as number);
-    for (; to + 8 <= end; to += 8, from += 8) {
-      indices.setFloat64(to, neighbors.getFloat64(from, true), true);
-      data.setFloat64(to, distances.getFloat64(from, true), true);
-    }
-    if (to < end) {
-      indices.setInt32(to, neighbors.getInt32(from, true), true);
-      data.setInt32(to, distances.getInt32(from, true), true);
-      from += 4;
-    }
-  }
 }

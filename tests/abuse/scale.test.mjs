@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { createLoader, knnGraph } from "nhood";
+import { createLoader, createPool, knnGraph } from "nhood";
 import { rowOf, uniform } from "../support/data.mjs";
 import { capAt } from "./support/cap.mjs";
 
@@ -18,6 +18,24 @@ function leastDistances({ data, shape: [rows] }, row, k) {
   }
   return least.map(Math.sqrt);
 }
+
+test("every row of a graph that is written through buckets ends up in its place", async () => {
+  // The integers, in no order: a point's neighbours lie at 1, 1, 2, 2 and so on.
+  const [cells, k] = [1_200_007, 15];
+  const places = new Float32Array(cells).map((_, id) => (id * 765_433) % cells);
+  const pool = await createPool({ threads: 2 });
+  for (const backend of [undefined, pool]) {
+    const { indices, data } = await knnGraph({ data: places, shape: [cells, 1] }, { k, backend });
+    const wrong = data.findIndex((distance, edge) => {
+      const [place, slot] = [places[Math.floor(edge / k)], edge % k];
+      const room = Math.min(place, cells - 1 - place);
+      const expected = slot < 2 * room ? 1 + (slot >> 1) : slot + 1 - room;
+      return distance !== expected || Math.abs(places[indices[edge]] - place) !== expected;
+    });
+    assert.equal(wrong, -1);
+  }
+  pool.dispose();
+});
 
 test("10,000,000 cells go from points to batches", async () => {
   const [cells, k] = [10_000_000, 6];
