@@ -22,8 +22,9 @@ use crate::pace::Pacer;
 /// Up to this many dimensions the tree always wins.
 const MAX_TREE_DIMS: usize = 4;
 
-/// The flat scan passes about this many leaves in the time that a descent takes for one.
-const FLAT_ADVANTAGE: usize = 6;
+/// The flat scan wins once a descent visits one leaf in this many. On real and uniform data of 5 to 22
+/// dimensions, they break even between 8 and 30.
+const FLAT_ADVANTAGE: usize = 16;
 
 /// Descents that are tried to see how well the tree prunes, and their `k`.
 const TRIALS: usize = 16;

@@ -1,8 +1,9 @@
-//! Search by scanning leaves, for data that the tree cannot prune.
+//! Search by scanning leaves, for data in which a descent of the tree would visit too many.
 //!
 //! ```text
-//! for each leaf of points:
-//!     for each pair of queries:
+//! for each block of 16 leaves:
+//!     leave out the queries that are too far from its box
+//!     for each leaf, and each pair of the other queries:
 //!         score the 2 x 16 tile on the sketch
 //!         measure the leaf in f32 for a query that any point might suit
 //! ```
@@ -14,6 +15,7 @@ use super::cloud::Pairing;
 use super::goal::Goal;
 use super::leaves::Leaves;
 use super::sketch::{Axes, Probe, Sketch};
+use super::tree::{Place, Tree};
 use super::writer::RowWriter;
 use crate::error::Result;
 use crate::pace::Pacer;
@@ -24,6 +26,10 @@ const RUN: usize = 4096;
 
 /// Leaves that are tried as the place to start from.
 const SCOUTS: usize = 64;
+
+/// The level of the tree whose boxes are tested. Lower ones cost more than they prune.
+const BLOCK_LEVEL: u32 = 2;
+const BLOCK: usize = 1 << (2 * BLOCK_LEVEL);
 
 /// Queries that meet a leaf together.
 pub const GROUP: usize = 64;
@@ -96,6 +102,38 @@ impl<'a> Scan<'a> {
         Ok(())
     }
 
+    /// As [`Self::offer_outwards`], to the first `count` slots, if the points are those of `tree`.
+    async fn offer_pruned(&mut self, tree: &Tree, count: usize, pacer: &Pacer) -> Result<()> {
+        let (home, total) = (tree.leaf_near(self.point(0)), self.points.count());
+        if tree.root().level <= BLOCK_LEVEL {
+            return self.offer_outwards(home, 0..count, pacer).await;
+        }
+        // From each query to the four blocks of the node `measured`.
+        let (mut gaps, mut measured, mut slots) = ([[0.0; 4]; GROUP], usize::MAX, Vec::new());
+        for leaves in outwards_from(home.min(total - 1), total) {
+            for first in leaves.clone().step_by(BLOCK) {
+                let (node, lane) = (first / BLOCK / 4, first / BLOCK % 4);
+                if std::mem::replace(&mut measured, node) != node {
+                    self.measure_boxes(tree, node, &mut gaps[..count]);
+                    pacer.spend(count * tree.visit_cost()).await;
+                }
+                let reaches = |&slot: &usize| gaps[slot][lane] <= self.queries[slot].1.bound;
+                slots.clear();
+                slots.extend((0..count).filter(reaches).map(|slot| slot as u32));
+                self.offer(first..leaves.end.min(first + BLOCK), &slots, true, pacer).await?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn measure_boxes(&self, tree: &Tree, node: usize, gaps: &mut [[f32; 4]]) {
+        let node = Place { level: BLOCK_LEVEL + 1, index: node as u32 };
+        for (gaps, (point, _)) in gaps.iter_mut().zip(&self.queries) {
+            *gaps = tree.gaps(node, point, tree.dims());
+        }
+    }
+
     #[inline(never)]
     fn offer_run(&mut self, leaves: Range<usize>, slots: &[u32], mostly_far: bool) -> Result<()> {
         for leaf in leaves {
@@ -159,7 +197,7 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// Exact search: every leaf for every query.
+/// Exact search.
 pub async fn scan_all(
     pairing: &Pairing<'_>,
     sketch: &Sketch,
@@ -172,7 +210,7 @@ pub async fn scan_all(
         let count = GROUP.min(queries.len - first);
         if out.takes_turn() {
             (0..count).for_each(|slot| scan.start(slot, queries.point(first + slot)));
-            scan.offer_outwards(points.leaf_near(scan.point(0)), 0..count, pacer).await?;
+            scan.offer_pruned(points, count, pacer).await?;
             for slot in 0..count {
                 let row = scan.row(slot);
                 out.push(queries.id(first + slot), row)?;

@@ -35,6 +35,20 @@ test("the flat scan settles ties with a pile that is nearest to everyone", async
   }
 });
 
+test("the flat scan skips far blocks, but not one whose box is just in reach", async () => {
+  // Copies of one cloud, 8 apart along the first axis. Each point's twins lie on the faces of boxes.
+  const { below } = random(2);
+  const cloud = matrix(512, 30, () => below(5)).data;
+  const points = matrix(5000, 30, (row, axis) =>
+    axis === 0 ? 8 * (row >> 9) : cloud[30 * (row % 512) + axis],
+  );
+  for (const options of [{ k: 3 }, { k: 700 }, { radius: 8 }]) {
+    const graph = await ("k" in options ? knnGraph : radiusGraph)(points, options);
+    assert.equal(graph.info.method, "flat");
+    checkSearch(graph, points, options, { exact: true, rows: range(200).map((at) => 25 * at) });
+  }
+});
+
 test("the flat scan finds points and queries too long for its sketch", async () => {
   const { next } = random(3);
   const points = matrix(
