@@ -79,14 +79,8 @@ impl Sums {
             }
             Expression::Sparse(input) => {
                 let add_line = async |line, entries: &[(u32, f64)]| {
-                    let mut entries = entries.iter().map(|&(index, value)| (index as usize, value));
                     pacer.spend(10 + 10 * entries.len()).await;
-                    match input.layout {
-                        Layout::Csr => sums.add(design, line, entries),
-                        Layout::Csc => entries.try_for_each(|(cell, value)| {
-                            sums.add(design, cell, [(line, value)].into_iter())
-                        }),
-                    }
+                    sums.add_line(design, input.layout, line, entries)
                 };
                 input.for_each_line(PROGRESS, pacer, add_line).await?;
             }
@@ -94,8 +88,25 @@ impl Sums {
         Ok(sums)
     }
 
-    /// Adds some `(gene, value)` of one cell.
+    /// Adds a row of CSR or a column of CSC.
     #[inline(never)]
+    fn add_line(
+        &mut self,
+        design: &Design,
+        layout: Layout,
+        line: usize,
+        entries: &[(u32, f64)],
+    ) -> Result<()> {
+        let mut entries = entries.iter().map(|&(index, value)| (index as usize, value));
+        match layout {
+            Layout::Csr => self.add(design, line, entries),
+            Layout::Csc => entries
+                .try_for_each(|(cell, value)| self.add(design, cell, [(line, value)].into_iter())),
+        }
+    }
+
+    /// Adds some `(gene, value)` of one cell.
+    #[inline]
     fn add(
         &mut self,
         design: &Design,
