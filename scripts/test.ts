@@ -9,7 +9,7 @@ import {
   vulkanEnvironment,
 } from "./lib/browsers.js";
 import { buildPackage } from "./lib/package.js";
-import { kiddoManifest, root, target } from "./lib/project.js";
+import { kiddoBuild, kiddoManifest, root, target } from "./lib/project.js";
 import { prepareReferences } from "./lib/references.js";
 import { run, runTool, stop, which } from "./lib/shell.js";
 import { installLocked, useRuff, useTestDriver } from "./lib/toolchain.js";
@@ -23,8 +23,7 @@ const suites: Record<string, () => void> = {
     useRuff();
     for (const crate of [[], kiddoManifest]) run("cargo", ["fmt", "--check", ...crate]);
     const clippy = ["clippy", "--quiet", "--locked", "--all-targets", "--all-features"];
-    const kiddo = [...kiddoManifest, "--target-dir", join(target, "kiddo")];
-    for (const build of [[], ["--target", "wasm32-unknown-unknown"], kiddo]) {
+    for (const build of [[], ["--target", "wasm32-unknown-unknown"], kiddoBuild]) {
       run("cargo", [...clippy, ...build, "--", "--deny", "warnings"]);
     }
     runTool("@biomejs/biome/bin/biome", ["ci", "--error-on-warnings"]);

@@ -27,6 +27,7 @@ export const manifest: Manifest = JSON.parse(readFileSync(join(root, "pkg.json")
 
 /** Cargo's arguments for the benchmark's native peer, which is a crate of its own. */
 export const kiddoManifest = ["--manifest-path", "bench/peers/kiddo/Cargo.toml"];
+export const kiddoBuild = [...kiddoManifest, "--target-dir", join(target, "kiddo")];
 
 /** Tools are installed here, outside the checkout, so that every clone shares them. */
 export const cache =
